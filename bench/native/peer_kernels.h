@@ -75,10 +75,8 @@ void DefineFunctions(Module& module, ReleaseGil release_gil) {
   module.def("iota", &Iota, release_gil);
   module.def("echo_strings", &Echo<std::vector<std::string>>, release_gil);
   module.def("echo_map", &Echo<std::unordered_map<std::string, int64_t>>, release_gil);
-  module.def(
-      "make_counter", [](int64_t start) { return Counter(start); }, release_gil);
-  module.def(
-      "counter_value", [](const Counter& counter) { return counter.value; }, release_gil);
+  module.def("make_counter", [](int64_t start) { return Counter(start); }, release_gil);
+  module.def("counter_value", [](const Counter& counter) { return counter.value; }, release_gil);
 }
 
 }  // namespace peer
