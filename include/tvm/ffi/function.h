@@ -3,6 +3,7 @@
 #define TVM_FFI_FUNCTION_H_
 
 #include <tvm/ffi/any.h>
+#include <tvm/ffi/expected.h>
 #include <tvm/ffi/function_details.h>
 
 #include <functional>
@@ -138,6 +139,16 @@ class Function : public ObjectRef {
       CallSafely(details::HeaderOf(function), function->safe_call, views, sizeof...(Args), &result);
     }
     return result;
+  }
+  // An error that the callee raises or returns becomes the result's, and is not thrown.
+  template <typename T = Any, typename... Args>
+  Expected<T> CallExpected(Args&&... args) const {
+    const AnyView views[sizeof...(Args) + 1] = {AnyView(std::forward<Args>(args))...};
+    details::OwnedValue result;
+    const int status =
+        Checked()->safe_call(details::HandleOf(*this), reinterpret_cast<const TVMFFIAny*>(views),
+                             sizeof...(Args), &result.raw);
+    return details::ExpectResult<T>(status, &result.raw);
   }
   template <typename... Args>
   static Any InvokeExternC(void* handle, TVMFFISafeCallType safe_call, Args&&... args) {

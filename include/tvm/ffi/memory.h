@@ -125,6 +125,11 @@ ObjectPtr<T> make_object(Args&&... args) {
       details::NewObject<T>(0, std::forward<Args>(args)...));
 }
 
+template <typename T, typename... Args>
+Arc<T> make_arc(Args&&... args) {
+  return {UnsafeInit{}, make_object<T>(std::forward<Args>(args)...)};
+}
+
 // Leaves uninitialised room for `count` elements directly after the T.
 template <typename T, typename Element, typename... Args>
 ObjectPtr<T> make_inplace_array_object(size_t count, Args&&... args) {

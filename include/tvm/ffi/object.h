@@ -3,6 +3,7 @@
 #define TVM_FFI_OBJECT_H_
 
 #include <tvm/ffi/details/object_ref.h>
+#include <tvm/ffi/details/weak_ptr.h>
 #include <tvm/ffi/type_traits.h>
 
 namespace tvm::ffi {
@@ -86,34 +87,57 @@ struct TypeTraits<T*, std::enable_if_t<std::is_base_of_v<Object, T>>> : details:
   static T* CopyFromAnyViewAfterCheck(const TVMFFIAny* source) { return Convert(source); }
 };
 
-template <typename T>
-struct TypeTraits<ObjectPtr<T>> : details::DirectTraits<ObjectPtr<T>> {
+namespace details {
+
+// `Ptr` is ObjectPtr<T> or Arc<T>.
+template <typename Ptr, typename T>
+struct PointerTraits : DirectTraits<Ptr> {
+  static constexpr bool kNullable = std::is_same_v<Ptr, ObjectPtr<T>>;
   static constexpr int32_t field_static_type_index = kTVMFFIObject;
   static constexpr const char* Name() { return T::_type_key; }
   static std::string TypeSchema() {
-    return details::MakeSchema("Optional", {details::MakeSchema(Name())});
+    return kNullable ? MakeSchema("Optional", {MakeSchema(Name())}) : MakeSchema(Name());
   }
-  static void CopyToAnyView(const ObjectPtr<T>& value, TVMFFIAny* out) {
-    *out = details::TaggedObject(details::HeaderOf(value.get()));
+  static void CopyToAnyView(const Ptr& value, TVMFFIAny* out) {
+    *out = TaggedObject(HeaderOf(value.get()));
   }
-  static void MoveToAny(ObjectPtr<T> value, TVMFFIAny* out) {
-    *out = details::TaggedObject(
-        details::ObjectUnsafe::MoveObjectPtrToTVMFFIObjectPtr(std::move(value)));
+  static void MoveToAny(Ptr value, TVMFFIAny* out) {
+    *out = TaggedObject(ObjectUnsafe::MoveObjectPtrToTVMFFIObjectPtr(std::move(value)));
   }
   static bool Accepts(const TVMFFIAny* source) {
-    return source->type_index == kTVMFFINone || details::IsSubtype<T>(source->type_index);
+    return (kNullable && source->type_index == kTVMFFINone) || IsSubtype<T>(source->type_index);
   }
   static bool CheckAnyStrict(const TVMFFIAny* source) { return Accepts(source); }
-  static ObjectPtr<T> Convert(const TVMFFIAny* source) {
-    return details::ObjectUnsafe::ObjectPtrFromUnowned<T>(details::HandleIn(*source));
+  static Ptr Convert(const TVMFFIAny* source) {
+    TVMFFIAny copy = *source;
+    RetainValue(copy);
+    return MoveFromAnyAfterCheck(&copy);
   }
-  static ObjectPtr<T> CopyFromAnyViewAfterCheck(const TVMFFIAny* source) { return Convert(source); }
-  static ObjectPtr<T> MoveFromAnyAfterCheck(TVMFFIAny* source) {
-    TVMFFIObject* handle = details::HandleIn(*source);
+  static Ptr CopyFromAnyViewAfterCheck(const TVMFFIAny* source) { return Convert(source); }
+  static Ptr MoveFromAnyAfterCheck(TVMFFIAny* source) {
+    ObjectPtr<T> owned = ObjectUnsafe::ObjectPtrFromOwned<T>(HandleIn(*source));
     *source = TVMFFIAny{};
-    return details::ObjectUnsafe::ObjectPtrFromOwned<T>(handle);
+    if constexpr (kNullable) {
+      return owned;
+    } else {
+      return {UnsafeInit{}, std::move(owned)};
+    }
   }
 };
+
+}  // namespace details
+
+template <typename T>
+struct TypeTraits<ObjectPtr<T>> : details::PointerTraits<ObjectPtr<T>, T> {};
+template <typename T>
+struct TypeTraits<Arc<T>> : details::PointerTraits<Arc<T>, T> {};
+
+template <typename To, typename From>
+inline constexpr bool type_subsumes_v<ObjectPtr<To>, ObjectPtr<From>> = std::is_base_of_v<To, From>;
+template <typename To, typename From>
+inline constexpr bool type_subsumes_v<ObjectPtr<To>, Arc<From>> = std::is_base_of_v<To, From>;
+template <typename To, typename From>
+inline constexpr bool type_subsumes_v<Arc<To>, Arc<From>> = std::is_base_of_v<To, From>;
 
 namespace details {
 

@@ -132,6 +132,17 @@ class ObjectPtr : public details::StrongHandle {
   bool operator!=(std::nullptr_t) const { return handle_ != nullptr; }
 };
 
+// An ObjectPtr that is never null, unless it has been moved from. `make_arc` makes one.
+template <typename T>
+class Arc : public ObjectPtr<T> {
+ public:
+  Arc(UnsafeInit, ObjectPtr<T> not_null) : ObjectPtr<T>(std::move(not_null)) {}
+  explicit Arc(UnsafeInit) {}
+  template <typename U, details::When<std::is_base_of_v<T, U>> = 0>
+  Arc(Arc<U> other) : ObjectPtr<T>(std::move(other)) {}
+  void reset() = delete;
+};
+
 // The base of the reference classes. It compares by identity.
 class ObjectRef {
  public:
