@@ -27,7 +27,7 @@ class TVM_FFI_OWN_ABI TableIterator {
   reference operator*() const {
     const TableEntry& entry = table_->EntryAt(slot_);
     if constexpr (kRaw) {
-      return reinterpret_cast<reference>(entry);
+      return *reinterpret_cast<pointer>(&entry);
     } else {
       return {ReadExactly<K>(&entry.key), ReadExactly<V>(&entry.value)};
     }
