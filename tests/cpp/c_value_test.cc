@@ -78,6 +78,33 @@ TEST(CValue, BorrowedValuesBecomeOwned) {
   EXPECT_RAISES(InternalError, "moved", own(TaggedPtr(kTVMFFIObjectRValueRef, &slot)));
 }
 
+TEST(CValue, ABigIntHasAsFewWordsAsPossibleAndIsAKeyByValue) {
+  using Words = std::vector<int64_t>;
+  const auto make = [](const Words& words) {
+    const TVMFFIByteArray bytes{reinterpret_cast<const char*>(words.data()), 8 * words.size()};
+    TVMFFIAny value;
+    TVM_FFI_CHECK_SAFE_CALL(TVMFFIBigIntFromByteArray(&bytes, &value));
+    return Own(value);
+  };
+  const std::pair<Words, Words> rows[] = {{{}, {0}},
+                                          {{5, 0, 0}, {5}},
+                                          {{INT64_MIN, -1}, {INT64_MIN}},
+                                          {{-1, 0, 0}, {-1, 0}},
+                                          {{0, -1, -1}, {0, -1}}};
+  for (const auto& [given, kept] : rows) {
+    const Any value = make(given);
+    EXPECT_EQ(value.type_index(), kept.size() == 1 ? kTVMFFIInt : kTVMFFIBigInt);
+    const TVMFFIByteArray bytes = TVMFFIBigIntGetContentByteArray(&details::RawOf(value));
+    const auto* words = reinterpret_cast<const int64_t*>(bytes.data);
+    EXPECT_EQ(Words(words, words + bytes.size / 8), kept);
+    EXPECT_TRUE(AnyEqual()(value, make(kept)));
+  }
+  EXPECT_EQ(AnyHash()(make({5, 7, -9})), 0x9e7c12bbU);
+  EXPECT_FALSE(AnyEqual()(make({0, 1}), make({0, 2})));
+  TVMFFIAny unused;
+  EXPECT_FAILS(ValueError, "3 bytes", TVMFFIBigIntFromByteArray(Text("abc"), &unused));
+}
+
 TEST(CValue, TheDefaultAllocatorWritesAHeaderBeforeTheBody) {
   TVMFFICustomAllocator* standard = TVMFFIGetCustomAllocator();
   void* body = standard->allocate(40, 16, kTVMFFIObject, standard->context);

@@ -14,7 +14,7 @@ int32_t NewType(const std::string& key, int32_t parent = kTVMFFIObject, int32_t 
 
 TEST(TypeTable, EveryStaticIndexHasItsKeyAndDepth) {
   std::string keys;
-  for (int32_t index = 0; index <= 77; index = index == 12 ? 64 : index + 1) {
+  for (int32_t index = 0; index <= 78; index = index == 13 ? 64 : index + 1) {
     const TypeInfo* info = TVMFFIGetTypeInfo(index);
     EXPECT_EQ(info->type_index, index);
     ASSERT_EQ(info->type_depth, index > 64 ? 1 : 0);
@@ -24,9 +24,10 @@ TEST(TypeTable, EveryStaticIndexHasItsKeyAndDepth) {
   }
   EXPECT_EQ(keys,
             "None,int,bool,float,void*,DataType,Device,DLTensor*,const char*,TVMFFIByteArray*,"
-            "ObjectRValueRef,ffi.SmallStr,ffi.SmallBytes,ffi.Object,ffi.String,ffi.Bytes,ffi.Error,"
+            "ObjectRValueRef,ffi.SmallStr,ffi.SmallBytes,ffi.Unchanged,"
+            "ffi.Object,ffi.String,ffi.Bytes,ffi.Error,"
             "ffi.Function,ffi.Shape,ffi.Tensor,ffi.Array,ffi.Map,ffi.Module,ffi.OpaquePyObject,"
-            "ffi.List,ffi.Dict,ffi.VisitInterrupt,");
+            "ffi.List,ffi.Dict,ffi.VisitInterrupt,ffi.BigInt,");
   EXPECT_EQ(TVMFFIGetTypeInfo(kTVMFFIObject)->metadata->total_size, 24);
 #ifdef __GLIBCXX__
   EXPECT_EQ(TVMFFIGetTypeInfo(kTVMFFIObject)->type_key_hash, 0x33a211b274fa0106U);

@@ -64,6 +64,7 @@ TVM_FFI_INT32_ENUM(TVMFFITypeIndex){
     kTVMFFIObjectRValueRef = 10,  // Points to an owned handle that the callee may take.
     kTVMFFISmallStr = 11,
     kTVMFFISmallBytes = 12,
+    kTVMFFIUnchanged = 13,  // A marker that only libraries built with Apache's headers use.
     // From here on, the payload is a handle that is not NULL.
     kTVMFFIStaticObjectBegin = 64,
     kTVMFFIObject = 64,
@@ -80,6 +81,9 @@ TVM_FFI_INT32_ENUM(TVMFFITypeIndex){
     kTVMFFIList = 75,
     kTVMFFIDict = 76,
     kTVMFFIVisitInterrupt = 77,
+    // An integer too wide for kTVMFFIInt. The cell is a `size_t` count and that many 64-bit words
+    // of two's complement, lowest first and as few as possible.
+    kTVMFFIBigInt = 78,
     kTVMFFIStaticObjectEnd,
     kTVMFFIDynObjectBegin = 128,
 };
@@ -175,6 +179,10 @@ TVM_FFI_DLL int TVMFFISetCustomAllocator(TVMFFICustomAllocator* allocator);
 TVM_FFI_DLL int TVMFFIAnyViewToOwnedAny(const TVMFFIAny* view, TVMFFIAny* out);
 TVM_FFI_DLL int TVMFFIStringFromByteArray(const TVMFFIByteArray* text, TVMFFIAny* out);
 TVM_FFI_DLL int TVMFFIBytesFromByteArray(const TVMFFIByteArray* bytes, TVMFFIAny* out);
+// From words as in kTVMFFIBigInt, of any number. The result is a kTVMFFIInt if it fits.
+TVM_FFI_DLL int TVMFFIBigIntFromByteArray(const TVMFFIByteArray* words, TVMFFIAny* out);
+// Borrows the words of a kTVMFFIInt or a kTVMFFIBigInt.
+TVM_FFI_DLL TVMFFIByteArray TVMFFIBigIntGetContentByteArray(const TVMFFIAny* value);
 TVM_FFI_DLL int TVMFFIDataTypeFromString(const TVMFFIByteArray* text, DLDataType* out);
 // The result is always a kTVMFFIStr object.
 TVM_FFI_DLL int TVMFFIDataTypeToString(const DLDataType* dtype, TVMFFIAny* out);

@@ -46,6 +46,7 @@ class TypeTable {
     FERRULE_ROOT(kTVMFFIObjectRValueRef);
     FERRULE_ROOT(kTVMFFISmallStr);
     FERRULE_ROOT(kTVMFFISmallBytes);
+    FERRULE_ROOT(kTVMFFIUnchanged);
     FERRULE_ROOT(kTVMFFIObject);
     FERRULE_OBJECT(kTVMFFIStr);
     FERRULE_OBJECT(kTVMFFIBytes);
@@ -60,6 +61,7 @@ class TypeTable {
     FERRULE_OBJECT(kTVMFFIList);
     FERRULE_OBJECT(kTVMFFIDict);
     FERRULE_OBJECT(kTVMFFIVisitInterrupt);
+    FERRULE_OBJECT(kTVMFFIBigInt);
 #undef FERRULE_ROOT
 #undef FERRULE_OBJECT
     TypeEntry* object = FindType(kTVMFFIObject);

@@ -135,6 +135,7 @@ PIN_VALUE(kTVMFFIByteArrayPtr, 9);
 PIN_VALUE(kTVMFFIObjectRValueRef, 10);
 PIN_VALUE(kTVMFFISmallStr, 11);
 PIN_VALUE(kTVMFFISmallBytes, 12);
+PIN_VALUE(kTVMFFIUnchanged, 13);
 PIN_VALUE(kTVMFFIStaticObjectBegin, 64);
 PIN_VALUE(kTVMFFIObject, 64);
 PIN_VALUE(kTVMFFIStr, 65);
@@ -150,7 +151,8 @@ PIN_VALUE(kTVMFFIOpaquePyObject, 74);
 PIN_VALUE(kTVMFFIList, 75);
 PIN_VALUE(kTVMFFIDict, 76);
 PIN_VALUE(kTVMFFIVisitInterrupt, 77);
-PIN_VALUE(kTVMFFIStaticObjectEnd, 78);
+PIN_VALUE(kTVMFFIBigInt, 78);
+PIN_VALUE(kTVMFFIStaticObjectEnd, 79);
 PIN_VALUE(kTVMFFIDynObjectBegin, 128);
 
 PIN_VALUE(kTVMFFIObjectDeleterFlagBitMaskStrong, 1);

@@ -53,8 +53,15 @@ TVM_FFI_COLD TVM_FFI_HIDDEN inline int64_t CallKeyHook(const TVMFFIAny& hook, TV
   return result.raw.v_int64;
 }
 
+// Read inline, so that tables do not need a runtime that knows the type.
+inline std::string_view BigIntBytes(const TVMFFIAny& value) {
+  const auto* count = reinterpret_cast<const size_t*>(value.v_obj + 1);
+  return {reinterpret_cast<const char*>(count + 1), *count * sizeof(int64_t)};
+}
+
 // A raw hook takes `const Any&`, which is passed as the address of the value.
 TVM_FFI_HIDDEN inline uint64_t HashObjectKey(TVMFFIAny key) {
+  if (key.type_index == kTVMFFIBigInt) return HashText(BigIntBytes(key));
   static const TVMFFITypeAttrColumn* const column = FindColumn("__any_hash__");
   const TVMFFIAny* hook = FindTypeAttr(column, key.type_index);
   if (hook == nullptr) return key.v_uint64;
@@ -63,6 +70,7 @@ TVM_FFI_HIDDEN inline uint64_t HashObjectKey(TVMFFIAny key) {
 }
 
 TVM_FFI_HIDDEN inline bool SameObjectKey(const TVMFFIAny& a, const TVMFFIAny& b) {
+  if (a.type_index == kTVMFFIBigInt) return BigIntBytes(a) == BigIntBytes(b);
   static const TVMFFITypeAttrColumn* const column = FindColumn("__any_equal__");
   const TVMFFIAny* hook = FindTypeAttr(column, a.type_index);
   if (hook == nullptr) return false;

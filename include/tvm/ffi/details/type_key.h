@@ -26,6 +26,7 @@ struct StaticTypeKey {
   TVM_FFI_KEY(ObjectRValueRef, "ObjectRValueRef")
   TVM_FFI_KEY(SmallStr, "ffi.SmallStr")
   TVM_FFI_KEY(SmallBytes, "ffi.SmallBytes")
+  TVM_FFI_KEY(Unchanged, "ffi.Unchanged")
   TVM_FFI_KEY(Object, "ffi.Object")
   TVM_FFI_KEY(Str, "ffi.String")
   TVM_FFI_KEY(Bytes, "ffi.Bytes")
@@ -40,6 +41,7 @@ struct StaticTypeKey {
   TVM_FFI_KEY(List, "ffi.List")
   TVM_FFI_KEY(Dict, "ffi.Dict")
   TVM_FFI_KEY(VisitInterrupt, "ffi.VisitInterrupt")
+  TVM_FFI_KEY(BigInt, "ffi.BigInt")
 #undef TVM_FFI_KEY
 };
 
