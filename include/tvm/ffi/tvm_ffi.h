@@ -1,4 +1,4 @@
-// Everything outside extra/.
+// Everything outside extra/, except box.h.
 #ifndef TVM_FFI_TVM_FFI_H_
 #define TVM_FFI_TVM_FFI_H_
 
