@@ -73,10 +73,7 @@ struct TypedCall<std::index_sequence<kIndex...>, R, Args...> {
   static constexpr size_t num_args = sizeof...(Args);
 
   static std::string Sig() { return SignatureText(kSignature<Plain<R>, Plain<Args>...>, num_args); }
-  static std::string TypeSchema() {
-    return MakeSchema(StaticTypeKey::kTVMFFIFunction,
-                      {details::TypeSchema<R>::v(), details::TypeSchema<Args>::v()...});
-  }
+  static std::string TypeSchema() { return SchemaOf<R, Args...>(StaticTypeKey::kTVMFFIFunction); }
 
   template <typename F>
   TVM_FFI_INLINE static void Call(const char* name, F&& f, [[maybe_unused]] const TVMFFIAny* args,

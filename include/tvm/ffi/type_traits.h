@@ -136,6 +136,24 @@ struct TypeSchema {
   }
 };
 
+using SchemaMaker = std::string (*)();
+
+// `args` ends with a null.
+TVM_FFI_COLD TVM_FFI_HIDDEN inline std::string MakeSchemaFrom(const char* type,
+                                                              const SchemaMaker* args) {
+  if (*args == nullptr) return MakeSchema(type);
+  std::string list = (*args)();
+  while (*++args != nullptr) list.append(",").append((*args)());
+  return MakeSchema(type, {list});
+}
+
+// The schema of a type with the arguments Args, as a table that costs no code.
+template <typename... Args>
+TVM_FFI_INLINE std::string SchemaOf(const char* type) {
+  const SchemaMaker args[] = {TypeSchema<Plain<Args>>::v..., nullptr};
+  return MakeSchemaFrom(type, args);
+}
+
 inline bool IsIntOrBool(const TVMFFIAny* value) {
   return value->type_index == kTVMFFIInt || value->type_index == kTVMFFIBool;
 }

@@ -3,6 +3,7 @@
 #define FERRULE_RUNTIME_CORE_COMMON_H_
 
 #include <tvm/ffi/function.h>
+#include <tvm/ffi/reflection/registry.h>
 
 #include "runtime/core/lock.h"
 
@@ -33,11 +34,11 @@ inline void RefuseNul(std::string_view text, const char* what) {
 
 template <typename F>
 void DefineGlobal(const char* name, F function) {
-  Function::SetGlobal(name, Function::FromTyped(std::move(function), name));
+  reflection::GlobalDef().def(name, std::move(function));
 }
 template <typename F>
 void DefinePackedGlobal(const char* name, F function) {
-  Function::SetGlobal(name, Function::FromPacked(std::move(function)));
+  reflection::GlobalDef().def_packed(name, std::move(function));
 }
 
 // The singleton that stands for an absent value.
