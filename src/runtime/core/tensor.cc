@@ -44,13 +44,7 @@ TVMFFIObject* Import(Managed* managed, int32_t alignment, int32_t contiguous) {
 
 TVMFFIObject* ImportVersioned(DLManagedTensorVersioned* managed, int32_t alignment,
                               int32_t contiguous) {
-  if (managed->version.major != DLPACK_MAJOR_VERSION) {
-    Fail("RuntimeError", {"FromDLPack: The tensor has DLPack version ",
-                          Decimal(managed->version.major), ", and only version 1 is known."});
-  }
-  if ((managed->flags & DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED) != 0) {
-    Fail("RuntimeError", {"Subbyte type padded is not yet supported"});
-  }
+  CheckVersionAndFlags(*managed);
   TVMFFIObject* tensor = Import(managed, alignment, contiguous);
   if ((managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0) {
     tensor->type_index = ReadOnlyTensorIndex();

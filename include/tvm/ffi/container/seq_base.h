@@ -38,6 +38,8 @@ class SequenceObj : public Object, protected TVMFFISeqCell {
   // The members below trust their caller for bounds and for room.
   TVMFFIAny* items() const { return static_cast<TVMFFIAny*>(data); }
   void PushOwned(const TVMFFIAny& value) { items()[Cell::size++] = value; }
+  // Counts in values that the caller has written past the end.
+  void ExtendOver(int64_t count) { Cell::size += count; }
   void PushCopies(const TVMFFIAny* first, size_t count) {
     TVMFFIAny* out = items() + Cell::size;
     for (size_t i = 0; i < count; ++i) RetainValue(out[i] = first[i]);

@@ -91,6 +91,16 @@ TVM_FFI_HIDDEN inline void CheckDescriptor(const DLTensor& tensor) {
   Fail("ValueError", {"The tensor has elements but no memory"});
 }
 
+TVM_FFI_HIDDEN inline void CheckVersionAndFlags(const DLManagedTensorVersioned& managed) {
+  if (managed.version.major != DLPACK_MAJOR_VERSION) {
+    Fail("RuntimeError", {"FromDLPack: The tensor has DLPack version ",
+                          Decimal(managed.version.major), ", and only version 1 is known."});
+  }
+  if ((managed.flags & DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED) != 0) {
+    Fail("RuntimeError", {"Subbyte type padded is not yet supported"});
+  }
+}
+
 TVM_FFI_HIDDEN inline void CheckRequirements(const DLTensor& tensor, int64_t alignment,
                                              bool contiguous) {
   if (alignment < 0 || !IsAligned(tensor, alignment)) {
