@@ -84,7 +84,9 @@ void PinModule(const Module& module) {
 }
 
 TVM_FFI_STATIC_INIT_BLOCK() {
-  DefineGlobal("ffi.ModuleLoadFromFile", Module::LoadFromFile);
+  // A path need not be UTF-8, so it may come as bytes.
+  DefineGlobal("ffi.ModuleLoadFromFile",
+               [](const std::string& path) { return Module::LoadFromFile(path); });
   DefineGlobal("ffi.ModuleGetFunction", [](const Module& m, const String& name, bool imports) {
     return m->GetFunction(name, imports);
   });

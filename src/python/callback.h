@@ -1,0 +1,33 @@
+// Native objects that hold a Python object.
+#ifndef FERRULE_PYTHON_CALLBACK_H_
+#define FERRULE_PYTHON_CALLBACK_H_
+
+#include "python/python.h"
+
+namespace ferrule {
+
+// A strong reference that native code may drop on any thread.
+class SharedRef {
+ public:
+  explicit SharedRef(PyObject* object);
+  SharedRef(const SharedRef&) = delete;
+  SharedRef& operator=(const SharedRef&) = delete;
+  ~SharedRef();
+  PyObject* operator*() const { return object_; }
+
+  // How many there are. While there is none, the collector has nothing to look for.
+  static std::atomic<size_t> count;
+
+ private:
+  PyObject* object_;
+};
+
+// The callable receives tensors as `framework`'s, if there is one.
+Function WrapCallable(PyObject* callable, const DLPackExchangeAPI* framework);
+ObjectRef WrapOpaque(PyObject* object);
+
+// The Python object that one of the two above holds; null for any other native object.
+PyObject* HeldObject(TVMFFIObject* handle);
+
+}  // namespace ferrule
+#endif  // FERRULE_PYTHON_CALLBACK_H_

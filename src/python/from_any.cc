@@ -1,0 +1,93 @@
+#include "python/from_any.h"
+
+#include "python/tensor/export.h"
+#include "python/types/data_type.h"
+#include "python/types/device.h"
+#include "python/types/string.h"
+
+namespace ferrule {
+namespace {
+
+Ref PlainBytes(const TVMFFIAny& value) {
+  const std::string_view bytes = OwnedText(value);
+  return Ref(PyBytes_FromStringAndSize(bytes.data(), static_cast<Py_ssize_t>(bytes.size())));
+}
+
+Ref NativeBytes(Any value) {
+  Ref bytes = Recast(&PyBytes_Type, types.bytes_class, PlainBytes(RawOf(value)));
+  const Ref native(Allocate(types.wrapper));
+  Adopt(*native, std::move(value));
+  Check(PyObject_SetAttr(*bytes, FERRULE_NAME("_native"), *native));
+  return bytes;
+}
+
+Ref VoidPointer(void* address) {
+  // ctypes is imported only by those who meet a pointer.
+  static std::atomic<PyObject*> type{nullptr};
+  if (type == nullptr)
+    type = Check(PyObject_GetAttrString(*Ref(PyImport_ImportModule("ctypes")), "c_void_p"));
+  return CallObject(type.load(), *Ref(PyLong_FromVoidPtr(address)));
+}
+
+Ref FromObject(Any value, const DLPackExchangeAPI* framework) {
+  TVMFFIObject* handle = RawOf(value).v_obj;
+  switch (value.type_index()) {
+    case kTVMFFIStr:
+      return NativeString(std::move(value));
+    case kTVMFFIBytes:
+      return NativeBytes(std::move(value));
+    case kTVMFFIShape: {
+      const TVMFFIShapeCell* shape = TVMFFIShapeGetCellPtr(handle);
+      return Recast(&PyTuple_Type, types.shape_class, IntegerTuple(shape->data, shape->size));
+    }
+    case kTVMFFIOpaquePyObject:
+      return Ref::Borrow(static_cast<PyObject*>(TVMFFIOpaqueObjectGetCellPtr(handle)->handle));
+    case kTVMFFITensor:
+      if (Ref tensor = framework != nullptr ? ToFramework(handle, framework) : Ref()) return tensor;
+      break;
+    case kTVMFFIArray:
+    case kTVMFFIList:
+    case kTVMFFIMap:
+    case kTVMFFIDict: {
+      Ref container = Wrap(std::move(value));
+      AsWrapper<ContainerWrapper>(*container)->framework = framework;
+      return container;
+    }
+    default:
+      break;
+  }
+  return Wrap(std::move(value));
+}
+
+Ref FromPlain(const TVMFFIAny& value) {
+  switch (value.type_index) {
+    case kTVMFFIBool:
+      return Ref::Borrow(value.v_int64 != 0 ? Py_True : Py_False);
+    case kTVMFFISmallStr:
+      return Decode(OwnedText(value));
+    case kTVMFFISmallBytes:
+      return PlainBytes(value);
+    case kTVMFFIOpaquePtr:
+      return VoidPointer(value.v_ptr);
+    case kTVMFFIDataType:
+      return NewDataType(value.v_dtype);
+    case kTVMFFIDevice:
+      return NewDevice(value.v_device);
+    case kTVMFFIDLTensorPtr: {
+      Ref tensor(Allocate(ClassOf(kTVMFFITensor)));
+      AsWrapper<TensorWrapper>(*tensor)->view = static_cast<DLTensor*>(value.v_ptr);
+      return tensor;
+    }
+    default:
+      Raise(PyExc_ValueError, "a value with the type index %d is not owned, and has no Python form",
+            value.type_index);
+  }
+}
+
+}  // namespace
+
+PyObject* NonScalarToPython(TVMFFIAny value, const DLPackExchangeAPI* framework) {
+  return (HoldsObject(value) ? FromObject(Own(value), framework) : FromPlain(value)).release();
+}
+
+}  // namespace ferrule
