@@ -37,7 +37,8 @@ TEST(Repr, PrintsEachKindOfValue) {
 }
 
 TEST(Repr, RepeatsSharedNodesAndMarksCycles) {
-  EXPECT_EQ(ReprPrint(Loop(1).list), "[1, ...]");
+  const Loop loop(1);
+  EXPECT_EQ(ReprPrint(loop.list), "[1, ...]");
   EXPECT_EQ(ReprPrint(Diamonds<Hooked>(2, 0)), "<(<(0, 0)>, <(0, 0)>)>");
   const String huge = ReprPrint(Diamonds(200, 0));
   EXPECT_LT(huge.size(), 20'000'000U);
@@ -72,6 +73,22 @@ TEST(Compare, OrdersValuesOfOneType) {
   ExpectBefore(Items(1, 9, 9), List<int>{2});
   ExpectBefore(NewLink(1, 9), NewLink(2, 0));
   ExpectBefore(Items(Map<int, double>{{1, kNaN}}, 1), Items(Map<int, double>{{1, kNaN}}, 2));
+}
+
+TEST(Compare, TreatsWideIntegersAsNumbers) {
+  const auto wide = [](int64_t high, int64_t low) {
+    const int64_t words[] = {low, high};
+    const TVMFFIByteArray bytes{reinterpret_cast<const char*>(words), sizeof(words)};
+    TVMFFIAny value;
+    TVM_FFI_CHECK_SAFE_CALL(TVMFFIBigIntFromByteArray(&bytes, &value));
+    return details::Own(value);
+  };
+  const Array<Any> rising = Items(wide(-64, 0), wide(-2, -1), -1, 1, wide(1, 1), wide(1, -1));
+  EXPECT_EQ(ReprPrint(rising),
+            "(-1180591620717411303424, -18446744073709551617, -1, 1, 18446744073709551617, "
+            "36893488147419103231)");
+  for (int i = 1; i < 6; ++i) ExpectBefore(rising[i - 1], rising[i]);
+  ExpectEqual(wide(1, 1), wide(1, 1));
 }
 
 TEST(Compare, RefusesWhatHasNoOrder) {

@@ -1,5 +1,7 @@
 // Integers wider than 64 bits, which libraries built with Apache's 0.1.16 headers may make.
-#include "runtime/core/common.h"
+#include "runtime/core/big_int.h"
+
+#include <algorithm>
 
 namespace ferrule {
 namespace {
@@ -28,7 +30,50 @@ TVMFFIAny NewInteger(TVMFFIByteArray bytes) {
   return TaggedObject(HeaderOf(object));
 }
 
+std::vector<uint64_t> WordsOf(const TVMFFIAny& integer) {
+  const TVMFFIByteArray bytes = TVMFFIBigIntGetContentByteArray(&integer);
+  std::vector<uint64_t> words(bytes.size / sizeof(uint64_t));
+  std::memcpy(words.data(), bytes.data, bytes.size);
+  return words;
+}
+
+bool IsNegative(const std::vector<uint64_t>& words) { return words.back() >> 63 != 0; }
+
 }  // namespace
+
+int OrderIntegers(const TVMFFIAny& a, const TVMFFIAny& b) {
+  const std::vector<uint64_t> left = WordsOf(a);
+  const std::vector<uint64_t> right = WordsOf(b);
+  if (IsNegative(left) != IsNegative(right)) return IsNegative(left) ? -1 : 1;
+  if (left.size() != right.size()) return (left.size() < right.size()) != IsNegative(left) ? -1 : 1;
+  const auto [x, y] = std::mismatch(left.rbegin(), left.rend(), right.rbegin());
+  return x == left.rend() ? 0 : *x < *y ? -1 : 1;
+}
+
+std::string IntegerText(const TVMFFIAny& integer) {
+  std::vector<uint64_t> words = WordsOf(integer);
+  const bool negative = IsNegative(words);
+  bool carry = true;
+  for (size_t i = 0; negative && i < words.size(); ++i) {
+    words[i] = ~words[i] + (carry ? 1 : 0);
+    carry = carry && words[i] == 0;
+  }
+  std::string text;
+  while (!words.empty()) {
+    // Long division by ten, in half words so that nothing overflows.
+    uint64_t rest = 0;
+    for (auto word = words.rbegin(); word != words.rend(); ++word) {
+      const uint64_t high = rest << 32 | *word >> 32;
+      const uint64_t low = high % 10 << 32 | (*word & UINT32_MAX);
+      *word = high / 10 << 32 | low / 10;
+      rest = low % 10;
+    }
+    text += static_cast<char>('0' + rest);
+    while (!words.empty() && words.back() == 0) words.pop_back();
+  }
+  if (negative) text += '-';
+  return {text.rbegin(), text.rend()};
+}
 
 extern "C" {
 

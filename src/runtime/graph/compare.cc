@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/core/big_int.h"
 #include "runtime/graph/hooks.h"
 #include "runtime/graph/node_map.h"
 #include "runtime/graph/walker.h"
@@ -139,6 +140,7 @@ class Comparer {
   }
 
   static int OrderTypes(const TVMFFIAny& a, const TVMFFIAny& b) {
+    if (IsInteger(a) && IsInteger(b)) return OrderIntegers(a, b);
     if (a.type_index == kTVMFFINone) return -1;
     if (b.type_index == kTVMFFINone) return 1;
     Fail("TypeError", {"Cannot compare values of different types: ", TypeIndexToTypeKey(KeyTag(a)),
@@ -151,6 +153,8 @@ class Comparer {
       case kTVMFFIInt:
       case kTVMFFIBool:
         return Order(a.v_int64, b.v_int64);
+      case kTVMFFIBigInt:
+        return OrderIntegers(a, b);
       case kTVMFFIFloat:
         if (!std::isunordered(a.v_float64, b.v_float64)) return Order(a.v_float64, b.v_float64);
         if (wants_order) Fail("TypeError", {"Cannot order NaN values"});

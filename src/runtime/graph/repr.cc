@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <forward_list>
 
+#include "runtime/core/big_int.h"
 #include "runtime/graph/hooks.h"
 #include "runtime/graph/node_map.h"
 #include "runtime/graph/walker.h"
@@ -74,6 +75,9 @@ bool AppendAtom(std::string* out, const TVMFFIAny& value) {
   switch (KeyTag(value)) {
     case kTVMFFIInt:
       out->append(std::string_view(Decimal(value.v_int64)));
+      return true;
+    case kTVMFFIBigInt:
+      out->append(IntegerText(value));
       return true;
     case kTVMFFIBool:
       out->append(value.v_int64 != 0 ? "True" : "False");
