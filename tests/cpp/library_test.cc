@@ -1,6 +1,7 @@
 // Loading the shared libraries of libraries/, and what their export macros emit.
 #include <tvm/ffi/extra/c_env_api.h>
 #include <tvm/ffi/extra/module.h>
+#include <tvm/ffi/reflection/accessor.h>
 
 #include <filesystem>
 
@@ -99,6 +100,28 @@ TEST_F(Library, ADuplicateNameRefusesTheWholeLibrary) {
   EXPECT_RAISES(RuntimeError, "`library.second` is already registered", Load("registers"));
   EXPECT_FALSE(Function::GetGlobal("library.first").has_value());
   EXPECT_EQ(CallGlobal("library.second").cast<int>(), 2);
+}
+
+TEST_F(Library, ADuplicateTypeIsRefusedAndTheFirstKeptWhole) {
+  Load("describes_class");
+  EXPECT_RAISES(RuntimeError, "type `library.Widget` is already registered",
+                Load("describes_class"));
+  const TypeInfo* type = TVMFFIGetTypeInfo(TypeKeyToIndex("library.Widget"));
+  EXPECT_EQ(std::pair(type->num_fields, type->num_methods), std::pair(1, 2));
+  const Any widget = reflection::GetMethod("library.Widget", "__ffi_init__")(3);
+  EXPECT_EQ(reflection::FieldGetter(type->fields)(widget.cast<ObjectRef>()).cast<int>(), 3);
+}
+
+TEST_F(Library, ADuplicateTypeAttributeIsRefused) {
+  Load("adds_attribute");
+  EXPECT_RAISES(RuntimeError, "attribute `library.colour` of the type `ffi.Shape`",
+                Load("adds_attribute"));
+}
+
+TEST_F(Library, ADuplicateGlobalDefinitionIsRefused) {
+  Load("defines_global");
+  EXPECT_RAISES(RuntimeError, "`library.defined` is already registered", Load("defines_global"));
+  EXPECT_EQ(CallGlobal("library.defined").cast<int>(), 1);
 }
 
 }  // namespace
