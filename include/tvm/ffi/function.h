@@ -88,6 +88,22 @@ class Closure : public FunctionObj {
   mutable F callable_;
 };
 
+// An argument that is borrowed where it can be, and else is held for the length of the call.
+struct HeldArgument : OwnedValue {
+  HeldArgument() = default;
+  template <typename T>
+  explicit HeldArgument(T&& value) {
+    if constexpr (kNeedsOwner<Plain<T>>) {
+      TypeTraits<Plain<T>>::MoveToAny(std::forward<T>(value), &raw);
+    } else {
+      RetainValue(raw = AnyView(std::forward<T>(value)).CopyToTVMFFIAny());
+    }
+  }
+};
+
+template <typename... Args>
+using ViewFor = std::conditional_t<(kNeedsOwner<Plain<Args>> || ...), HeldArgument, AnyView>;
+
 [[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN inline void FailNull(const char* type) {
   Fail("ValueError", {"Cannot use a null ", type});
 }
@@ -130,11 +146,12 @@ class Function : public ObjectRef {
 
   template <typename... Args>
   Any operator()(Args&&... args) const {
-    const AnyView views[sizeof...(Args) + 1] = {AnyView(std::forward<Args>(args))...};
+    using View = details::ViewFor<Args...>;
+    const View views[sizeof...(Args) + 1] = {View(std::forward<Args>(args))...};
     Any result;
     const FunctionObj* function = Checked();
     if (function->cpp_call != nullptr) {
-      function->CallPacked(views, sizeof...(Args), &result);
+      function->CallPacked(reinterpret_cast<const AnyView*>(views), sizeof...(Args), &result);
     } else {
       CallSafely(details::HeaderOf(function), function->safe_call, views, sizeof...(Args), &result);
     }
@@ -143,7 +160,8 @@ class Function : public ObjectRef {
   // An error that the callee raises or returns becomes the result's, and is not thrown.
   template <typename T = Any, typename... Args>
   Expected<T> CallExpected(Args&&... args) const {
-    const AnyView views[sizeof...(Args) + 1] = {AnyView(std::forward<Args>(args))...};
+    using View = details::ViewFor<Args...>;
+    const View views[sizeof...(Args) + 1] = {View(std::forward<Args>(args))...};
     details::OwnedValue result;
     const int status =
         Checked()->safe_call(details::HandleOf(*this), reinterpret_cast<const TVMFFIAny*>(views),
@@ -152,7 +170,8 @@ class Function : public ObjectRef {
   }
   template <typename... Args>
   static Any InvokeExternC(void* handle, TVMFFISafeCallType safe_call, Args&&... args) {
-    const AnyView views[sizeof...(Args) + 1] = {AnyView(std::forward<Args>(args))...};
+    using View = details::ViewFor<Args...>;
+    const View views[sizeof...(Args) + 1] = {View(std::forward<Args>(args))...};
     Any result;
     CallSafely(handle, safe_call, views, sizeof...(Args), &result);
     return result;
@@ -214,9 +233,9 @@ class Function : public ObjectRef {
     details::CheckStatus(TVMFFIFunctionGetGlobal(&bytes, &handle));
     return Adopt(handle);
   }
-  static void CallSafely(void* handle, TVMFFISafeCallType safe_call, const AnyView* args,
+  static void CallSafely(void* handle, TVMFFISafeCallType safe_call, const void* args,
                          int32_t count, Any* none) {
-    details::CheckStatus(safe_call(handle, reinterpret_cast<const TVMFFIAny*>(args), count,
+    details::CheckStatus(safe_call(handle, static_cast<const TVMFFIAny*>(args), count,
                                    reinterpret_cast<TVMFFIAny*>(none)));
   }
   const FunctionObj* Checked() const {

@@ -181,6 +181,7 @@ template <typename Maybe, typename T>
 struct OptionalTraits : TypeTraitsBase {
   using DirectType = std::conditional_t<kHasDirectTraits<T>, Maybe, void>;
   static constexpr bool storage_enabled = TypeTraits<T>::storage_enabled;
+  static constexpr bool needs_owner = kNeedsOwner<T>;
 
   static void CopyToAnyView(const Maybe& value, TVMFFIAny* out) {
     *out = TVMFFIAny{};

@@ -107,6 +107,12 @@ template <typename T>
 constexpr bool kHasDirectTraits<T, std::void_t<typename TypeTraits<T>::DirectType>> =
     std::is_same_v<typename TypeTraits<T>::DirectType, T>;
 
+// Whether a T has no borrowed form, so that a caller has to hold an Any of it.
+template <typename T, typename = void>
+constexpr bool kNeedsOwner = false;
+template <typename T>
+constexpr bool kNeedsOwner<T, std::enable_if_t<TypeTraits<T>::needs_owner>> = true;
+
 template <typename T>
 constexpr bool kIsAnyOrView = std::is_same_v<T, Any> || std::is_same_v<T, AnyView>;
 

@@ -37,6 +37,11 @@ inline const SequenceObj* ArrayOfLength(const TVMFFIAny* value, size_t length) {
   return array != nullptr && array->size() == length ? array : nullptr;
 }
 
+TVM_FFI_COLD TVM_FFI_HIDDEN inline std::string DescribeLength(const TVMFFIAny* source) {
+  if (source->type_index != kTVMFFIArray) return TypeIndexToTypeKey(source->type_index);
+  return Concat({"Array[size=", Decimal(SequenceIn(source)->size()), "]"});
+}
+
 struct MemberCheck {
   bool (*accepts)(const TVMFFIAny*);
   std::string (*describe)(const TVMFFIAny*);
@@ -45,13 +50,12 @@ struct MemberCheck {
 TVM_FFI_COLD TVM_FFI_HIDDEN inline std::string DescribeBadMember(const TVMFFIAny* source,
                                                                  const MemberCheck* members,
                                                                  size_t length) {
-  if (source->type_index != kTVMFFIArray) return TypeIndexToTypeKey(source->type_index);
-  const SequenceObj* array = SequenceIn(source);
-  for (size_t i = 0; array->size() == length && i < length; ++i) {
+  const SequenceObj* array = ArrayOfLength(source, length);
+  for (size_t i = 0; array != nullptr && i < length; ++i) {
     if (members[i].accepts(array->items() + i)) continue;
     return Concat({"Array[index ", Decimal(i), ": ", members[i].describe(array->items() + i), "]"});
   }
-  return Concat({"Array[size=", Decimal(array->size()), "]"});
+  return DescribeLength(source);
 }
 
 // Says why `source` is not an Array with one element of each type.
