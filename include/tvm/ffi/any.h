@@ -51,6 +51,8 @@ class ValueReader {
 
 }  // namespace details
 
+// Hide any function that takes or returns one by value. Under Apache's headers before 0.1.12 it was
+// not passed in registers, and the dynamic linker could swap their function for ours.
 class AnyView : public details::ValueReader<AnyView> {
  public:
   AnyView() = default;
@@ -77,7 +79,7 @@ class AnyView : public details::ValueReader<AnyView> {
   void reset() { data_ = TVMFFIAny{}; }
   void swap(AnyView& other) noexcept { std::swap(data_, other.data_); }
   TVMFFIAny CopyToTVMFFIAny() const { return data_; }
-  static AnyView CopyFromTVMFFIAny(TVMFFIAny raw) {
+  TVM_FFI_HIDDEN static AnyView CopyFromTVMFFIAny(TVMFFIAny raw) {
     AnyView view;
     view.data_ = raw;
     return view;
@@ -102,7 +104,7 @@ class Any : public details::ValueReader<Any> {
   Any(T value) {
     TypeTraits<T>::MoveToAny(std::move(value), &data_.raw);
   }
-  operator AnyView() const { return AnyView::CopyFromTVMFFIAny(data_.raw); }
+  TVM_FFI_HIDDEN operator AnyView() const { return AnyView::CopyFromTVMFFIAny(data_.raw); }
 
   template <typename T>
   T cast() const& {
@@ -197,7 +199,7 @@ TVM_FFI_INLINE T CastOr(const TVMFFIAny* source, const OnMismatch& fail) {
 template <typename T>
 T CastValue(const TVMFFIAny* source) {
   return CastOr<T>(source, [source] {
-    if constexpr (!kIsAnyOrView<T>) {
+    if constexpr (kConvertible<T>) {
       FailCast(source, TypeTraits<T>::GetMismatchTypeInfo, TypeTraits<T>::TypeStr);
     }
   });

@@ -153,14 +153,14 @@ inline constexpr bool use_default_type_traits_v<Box<T>> = false;
 
 template <typename T>
 struct TypeTraits<Box<T>> : ObjectRefTypeTraitsBase<Box<T>> {
-  TVM_FFI_HIDDEN static bool CheckAnyStrict(const TVMFFIAny* source) {
+  static bool CheckAnyStrict(const TVMFFIAny* source) {
     return details::IsBoxOf(source, details::BoxedTypeOf<T>());
   }
-  TVM_FFI_HIDDEN static std::optional<Box<T>> TryCastFromAnyView(const TVMFFIAny* source) {
+  static std::optional<Box<T>> TryCastFromAnyView(const TVMFFIAny* source) {
     if (!CheckAnyStrict(source)) return std::nullopt;
     return TypeTraits::CopyFromAnyViewAfterCheck(source);
   }
-  TVM_FFI_HIDDEN static std::string GetMismatchTypeInfo(const TVMFFIAny* source) {
+  static std::string GetMismatchTypeInfo(const TVMFFIAny* source) {
     return details::DescribeWrongBox(source, details::BoxedTypeOf<T>());
   }
   static std::string TypeStr() { return details::BoxName(details::BoxedTypeOf<T>()); }

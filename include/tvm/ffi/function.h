@@ -39,7 +39,7 @@ class PackedArgs {
   PackedArgs(const AnyView* data, int32_t size) : data_(data), size_(size) {}
   int size() const { return size_; }
   const AnyView* data() const { return data_; }
-  AnyView operator[](int index) const { return data_[index]; }
+  TVM_FFI_HIDDEN AnyView operator[](int index) const { return data_[index]; }
   PackedArgs Slice(int begin, int end = -1) const {
     return {data_ + begin, (end == -1 ? size_ : end) - begin};
   }

@@ -120,7 +120,7 @@ inline size_t ArrayBytes(size_t count, size_t size) {
 }  // namespace details
 
 template <typename T, typename... Args>
-ObjectPtr<T> make_object(Args&&... args) {
+TVM_FFI_HIDDEN ObjectPtr<T> make_object(Args&&... args) {
   return details::ObjectUnsafe::ObjectPtrFromOwned<T>(
       details::NewObject<T>(0, std::forward<Args>(args)...));
 }

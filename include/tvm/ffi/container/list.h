@@ -9,7 +9,7 @@ namespace tvm::ffi {
 // Other binaries swap in buffers from `operator new` and leave `data_deleter` as it is.
 class ListObj : public details::SequenceObj {
  public:
-  ListObj() : SequenceObj(nullptr, 0, FreeBuffer) {}
+  TVM_FFI_HIDDEN ListObj() : SequenceObj(nullptr, 0, FreeBuffer) {}
 
   static ObjectPtr<ListObj> Create(size_t room) {
     ObjectPtr<ListObj> list = make_object<ListObj>();

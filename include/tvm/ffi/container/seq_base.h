@@ -171,9 +171,9 @@ class SequenceRef : public ObjectRef {
     Writable(0)->SetItem(index, Any(std::move(value)));
   }
   void push_back(T value) {
-    Any item(std::move(value));
+    OwnedValue item(StoreAs<T>(std::move(value)));
     Obj* storage = Writable(size() + 1);
-    storage->PushOwned(Disown(std::move(item)));
+    storage->PushOwned(item.Take());
   }
   template <typename... Args>
   void emplace_back(Args&&... args) {
