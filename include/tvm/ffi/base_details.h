@@ -49,6 +49,11 @@
 #define TVM_FFI_VISIBLE __attribute__((visibility("default")))
 #endif
 
+// nvcc warns when a hidden template is given a class from an anonymous namespace.
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diag_suppress 1407
+#endif
+
 #define TVM_FFI_STR_CONCAT_TOKENS(a, b) a##b
 #define TVM_FFI_STR_CONCAT(a, b) TVM_FFI_STR_CONCAT_TOKENS(a, b)
 

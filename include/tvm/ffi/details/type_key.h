@@ -119,11 +119,11 @@ bool IsSubtype(int32_t index) {
 
 // For the types that the runtime registers before any client runs.
 #define TVM_FFI_DECLARE_BUILTIN_OBJECT(tag)                              \
-  static constexpr bool _type_final = true;                              \
-  static constexpr int32_t _type_depth = 1;                              \
-  static constexpr int32_t _type_index = tag;                            \
+  [[maybe_unused]] static constexpr bool _type_final = true;             \
+  [[maybe_unused]] static constexpr int32_t _type_depth = 1;             \
+  [[maybe_unused]] static constexpr int32_t _type_index = tag;           \
   static constexpr int32_t RuntimeTypeIndex() { return tag; }            \
   static constexpr int32_t _GetOrAllocRuntimeTypeIndex() { return tag; } \
-  static constexpr const char* _type_key = ::tvm::ffi::StaticTypeKey::tag
+  [[maybe_unused]] static constexpr const char* _type_key = ::tvm::ffi::StaticTypeKey::tag
 
 #endif  // TVM_FFI_DETAILS_TYPE_KEY_H_
