@@ -114,7 +114,10 @@ class OwnedValue {
   }
   void Adopt(TVMFFIAny owned) noexcept {
     const TVMFFIAny old = raw;
-    raw = owned;
+    // Copied whole, a value that was just built in parts is read back through memory, and stalls.
+    raw.type_index = owned.type_index;
+    raw.zero_padding = owned.zero_padding;
+    raw.v_int64 = owned.v_int64;
     ReleaseValue(old);
   }
 
