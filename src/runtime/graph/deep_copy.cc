@@ -115,4 +115,6 @@ TVM_FFI_STATIC_INIT_BLOCK() { DefineGlobal("ffi.DeepCopy", DeepCopy); }
 
 }  // namespace ferrule
 
-tvm::ffi::Any tvm::ffi::DeepCopy(const Any& value) { return ferrule::GraphCopier().Copy(value); }
+tvm::ffi::Any tvm::ffi::DeepCopy(const Any& value) {
+  return details::HoldsObject(details::RawOf(value)) ? ferrule::GraphCopier().Copy(value) : value;
+}
