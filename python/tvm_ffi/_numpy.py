@@ -34,10 +34,9 @@ class _Memory:
 def _scalar_type(tensor: Tensor) -> np.dtype[Any]:
     name = str(tensor.dtype.with_lanes(1))
     if tensor.dtype.bits >= 8 and name != "float128":
-        if name in np.sctypeDict:
+        home = np if name in np.sctypeDict else import_module("ml_dtypes")
+        if home is np or hasattr(home, name):
             return np.dtype(name)
-        if scalar := getattr(import_module("ml_dtypes"), name, None):
-            return np.dtype(scalar)
     raise TypeError(f"NumPy has no dtype that is stored as {tensor.dtype} is")
 
 

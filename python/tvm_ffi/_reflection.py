@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 from . import _core
-from .core import CObject, Function, Method, Object
+from .core import CObject, Function, Method, Object, _ObjectMeta
 
 _Instance = TypeVar("_Instance", bound=Object)
 
@@ -141,7 +141,7 @@ def class_of(type_key: str) -> type[CObject]:
             module, _, name = type_key.rpartition(".")
             base = class_of(info.parent_type_info.type_key)
             namespace = {"__module__": module or "tvm_ffi", "__doc__": info.doc or None}
-            cls = type(Object)(name, (base,), namespace)
+            cls = cast("type[CObject]", _ObjectMeta(name, (base,), namespace))
             bind_class(cls, type_key, init=True)
         return cls
 

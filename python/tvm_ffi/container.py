@@ -74,9 +74,6 @@ class _Values(ValuesView[V]):
     def __iter__(self) -> Iterator[V]:
         return self._mapping._iter_values()
 
-    def __contains__(self, value: object) -> bool:
-        return value in iter(self)
-
 
 class _Items(ItemsView[K, V]):
     __slots__ = ()

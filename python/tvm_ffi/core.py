@@ -136,7 +136,7 @@ class OpaquePyObject(CObject):
 
 
 class Bytes(bytes):
-    """Bytes that keep the native object they came from, so that passing them back copies nothing."""
+    """Bytes that keep their native object, so that passing them back copies nothing."""
 
     _native: CObject | None = None
 

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from . import _core
+from ._typing import overload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeVar, overload
+    from typing import Any, TypeVar
 
     _Class = TypeVar("_Class", bound=type[BaseException])
 
-    @overload
-    def register_error(name_or_cls: _Class, cls: None = None) -> _Class: ...
-    @overload
-    def register_error(name_or_cls: str, cls: _Class) -> _Class: ...
-    @overload
-    def register_error(
-        name_or_cls: str | None = None, cls: None = None
-    ) -> Callable[[_Class], _Class]: ...
+
+@overload
+def register_error(name_or_cls: _Class, cls: None = None) -> _Class: ...
+@overload
+def register_error(name_or_cls: str, cls: _Class) -> _Class: ...
+@overload
+def register_error(
+    name_or_cls: str | None = None, cls: None = None
+) -> Callable[[_Class], _Class]: ...
 
 
 def register_error(name_or_cls: Any = None, cls: Any = None) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .module import Module
 
-_PACKAGE = Path(__file__).resolve().parent
+# In an editable install, the Python files and the built files are in different folders.
+_FOLDERS = [Path(folder).absolute() for folder in sys.modules[__package__].__path__]
+_PACKAGE = Path(__file__).absolute().parent
 
 
 def _resolve_and_validate(
@@ -27,10 +30,10 @@ def _resolve_and_validate(
 
 
 def _own(*parts: str) -> str:
-    path = _PACKAGE.joinpath(*parts)
-    if not path.exists():
-        raise RuntimeError(f"{path} is missing: reinstall ferrule-ffi")
-    return str(path)
+    for folder in _FOLDERS:
+        if folder.joinpath(*parts).exists():
+            return str(folder.joinpath(*parts))
+    raise RuntimeError(f"{_PACKAGE.joinpath(*parts)} is missing: reinstall ferrule-ffi")
 
 
 def find_include_path() -> str:
@@ -97,7 +100,8 @@ def _find_library(package: str, target_name: str, extra_lib_paths: Sequence[Path
     )
     if found is None:
         raise RuntimeError(
-            f"Cannot find {file_name} in the distribution {package}, in extra_lib_paths, on LD_LIBRARY_PATH or on PATH"
+            f"Cannot find {file_name} in the distribution {package}, in extra_lib_paths, "
+            "on LD_LIBRARY_PATH or on PATH"
         )
     return found
 

@@ -5,21 +5,23 @@ from __future__ import annotations
 import sys
 
 from . import _core
+from ._typing import overload
 from .core import Function, _runtime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Any, Literal, TypeVar, overload
+    from typing import Any, Literal, TypeVar
 
     _Class = TypeVar("_Class", bound=type)
 
-    @overload
-    def register_object(type_key: _Class, *, init: bool = True) -> _Class: ...
-    @overload
-    def register_object(
-        type_key: str | None = None, *, init: bool = True
-    ) -> Callable[[_Class], _Class]: ...
+
+@overload
+def register_object(type_key: _Class, *, init: bool = True) -> _Class: ...
+@overload
+def register_object(
+    type_key: str | None = None, *, init: bool = True
+) -> Callable[[_Class], _Class]: ...
 
 
 def register_object(type_key: Any = None, *, init: bool = True) -> Any:
@@ -44,20 +46,19 @@ def register_object(type_key: Any = None, *, init: bool = True) -> Any:
 # A client that may be built without some of its types sets this.
 _SKIP_UNKNOWN_OBJECTS = False
 
-if TYPE_CHECKING:
 
-    @overload
-    def register_global_func(
-        func_name: Callable[..., Any], f: None = None, override: bool = False
-    ) -> Function: ...
-    @overload
-    def register_global_func(
-        func_name: str, f: Callable[..., Any], override: bool = False
-    ) -> Function: ...
-    @overload
-    def register_global_func(
-        func_name: str, f: None = None, override: bool = False
-    ) -> Callable[[Callable[..., Any]], Function]: ...
+@overload
+def register_global_func(
+    func_name: Callable[..., Any], f: None = None, override: bool = False
+) -> Function: ...
+@overload
+def register_global_func(
+    func_name: str, f: Callable[..., Any], override: bool = False
+) -> Function: ...
+@overload
+def register_global_func(
+    func_name: str, f: None = None, override: bool = False
+) -> Callable[[Callable[..., Any]], Function]: ...
 
 
 def register_global_func(func_name: Any, f: Any = None, override: bool = False) -> Any:
@@ -73,12 +74,10 @@ def register_global_func(func_name: Any, f: Any = None, override: bool = False) 
     return function
 
 
-if TYPE_CHECKING:
-
-    @overload
-    def get_global_func(name: str, allow_missing: Literal[False] = False) -> Function: ...
-    @overload
-    def get_global_func(name: str, allow_missing: bool) -> Function | None: ...
+@overload
+def get_global_func(name: str, allow_missing: Literal[False] = False) -> Function: ...
+@overload
+def get_global_func(name: str, allow_missing: bool) -> Function | None: ...
 
 
 def get_global_func(name: str, allow_missing: bool = False) -> Function | None:

@@ -67,7 +67,10 @@ Loan* ImportJax(PyObject* array, Frame* frame) {
   if (shortcut.exporter != nullptr) {
     const Ref sharding(PyObject_GetAttr(array, FERRULE_NAME("sharding")));
     if (reinterpret_cast<PyObject*>(Py_TYPE(*sharding)) == shortcut.single_device) {
-      capsule = Ref::Maybe(PyObject_CallOneArg(shortcut.exporter, array));
+      // Like `__dlpack__`, export an alias: jaxlib aborts if an exported array is deleted.
+      const Ref alias =
+          Ref::Maybe(PyObject_CallMethodNoArgs(array, FERRULE_NAME("_fully_replicated_shard")));
+      if (alias) capsule = Ref::Maybe(PyObject_CallOneArg(shortcut.exporter, *alias));
       if (!capsule) PyErr_Clear();  // The public method will say why, or do better.
     }
   }

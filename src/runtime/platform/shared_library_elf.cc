@@ -65,6 +65,17 @@ bool WasOverwritten(const LoadedFile& loaded, const struct stat& now) {
   return !same_time && DynamicSection(loaded.handle) != loaded.dynamic_section;
 }
 
+// An overwritten library's destructors would crash, and cannot be taken off the list. Handlers run
+// newest first, so this one ends the process before them.
+void SkipDestructorsAtExit() {
+  on_exit(
+      [](int status, void* /*unused*/) {
+        static_cast<void>(std::fflush(nullptr));
+        std::_Exit(status);
+      },
+      nullptr);
+}
+
 // The loader matches by name before it looks at the file, and would give the code that was there
 // last time. So each load spells the path anew: its serial number is written in `./` and `.//`.
 std::string FreshSpelling(const std::string& path, uint64_t serial) {
@@ -120,6 +131,7 @@ void* OpenLibrary(const std::string& path) {
     held.lock();
     file = {handle, status.st_size, status.st_mtim, DynamicSection(handle), file.failure};
   } else if (WasOverwritten(file, status)) {
+    SkipDestructorsAtExit();
     Refuse(path,
            "the file was overwritten in place, which damages the copy that this process has "
            "loaded. Write a new file and rename it, as a linker does");
