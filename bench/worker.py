@@ -58,7 +58,7 @@ class Worker:
         self.names.clear()
         names = self.names
         names.update(vars(fixtures), lib=self.libraries[library])
-        exec(setup, names)  # noqa: S102
+        exec(setup, names)
         try:
             result = eval(expression, names)
         except Exception as error:
@@ -74,7 +74,7 @@ class Worker:
             block="; ".join([expression] * UNROLL),
             expression=expression,
         )
-        exec(source, names)  # noqa: S102
+        exec(source, names)
         # The collector stays on, as it is part of the cost, but need not walk the frameworks.
         gc.freeze()
 
@@ -103,7 +103,7 @@ def main() -> None:
             reply = {"value": getattr(worker, method)(*arguments)}
         except RefusedError as error:
             reply = {"refused": str(error)}
-        except Exception:  # noqa: BLE001
+        except Exception:
             reply = {"failed": traceback.format_exc()}
         print(json.dumps(reply), file=replies, flush=True)
 

@@ -118,10 +118,11 @@ def test_mutation_is_shared_with_native_holders(lib):
 
 
 def test_concatenation():
+    left = (1,)
     for result, cls in (
         (Array([1]) + range(2, 3), Array),
-        ((1,) + Array([2]), Array),
-        ([1] + List([2]), List),
+        (left + Array([2]), Array),
+        (list(left) + List([2]), List),
     ):
         assert (type(result), list(result)) == (cls, [1, 2])
 

@@ -72,7 +72,8 @@ def test_native_frames_are_in_the_traceback(lib):
 
 
 def test_backtrace_text_becomes_frames(lib):
-    text = b'  File "in\xff.cc", line 3, in f\xff(int, int)\nnoise\nFile "", line x\n  File "out.cc", line 9, in g\n'
+    text = b'  File "in\xff.cc", line 3, in f\xff(int, int)\n'
+    text += b'noise\nFile "", line x\n  File "out.cc", line 9, in g\n'
     caught = pytest.raises(ValueError, lib.throw_kind, "ValueError", b"bad \xff", text)
     assert [(frame.lineno, frame.name) for frame in frames(caught)[-2:]] == [
         (9, "g"),

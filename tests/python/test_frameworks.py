@@ -24,7 +24,19 @@ MAKERS = {
     "paddle": paddle.to_tensor,
     "tvm_ffi": lambda a: tvm_ffi.from_dlpack(a.copy()),
 }
-COMMON = ["bool", "int8", "int16", "int32", "uint8", "float16", "bfloat16", "float32", "complex64", "float8_e4m3fn", "float8_e5m2"]
+COMMON = [
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "uint8",
+    "float16",
+    "bfloat16",
+    "float32",
+    "complex64",
+    "float8_e4m3fn",
+    "float8_e5m2",
+]
 
 
 def floats(count=4):

@@ -8,7 +8,8 @@ from building import run_python
 
 @pytest.fixture
 def run(values_path):
-    prelude = "import os, sys, threading, time, tvm_ffi\nfrom pytest import raises\nlib = tvm_ffi.load_module(sys.argv[1])\n"
+    prelude = "import os, sys, threading, time, tvm_ffi\nfrom pytest import raises\n"
+    prelude += "lib = tvm_ffi.load_module(sys.argv[1])\n"
     return lambda program: run_python(prelude + textwrap.dedent(program), values_path)
 
 
