@@ -34,19 +34,27 @@ Ref ParseFrame(std::string_view line) {
       reinterpret_cast<PyObject*>(PyCode_NewEmpty(file.c_str(), Utf8Of(*function).data(), number)));
 }
 
-Ref FrameFor(std::string_view line) {
-  static PyObject* const cache = PyDict_New();
+// Before 3.11 a frame holds the one that was running when it was made, so only its code is kept.
+constexpr bool kFramesAreReusable = PY_VERSION_HEX >= 0x030B0000;
+
+Ref NewFrame(const Ref& code) {
   static PyObject* const globals = PyDict_New();
-  const Ref key(PyBytes_FromStringAndSize(line.data(), static_cast<Py_ssize_t>(line.size())));
-  Ref code = FindItem(cache, *key);
-  if (!code) {
-    if (PyDict_Size(cache) >= kMaxCachedLines) PyDict_Clear(cache);
-    code = ParseFrame(line);
-    Check(PyDict_SetItem(cache, *key, *code));
-  }
-  if (*code == Py_None) return {};
   return Ref(reinterpret_cast<PyObject*>(
       PyFrame_New(PyThreadState_Get(), reinterpret_cast<PyCodeObject*>(*code), globals, nullptr)));
+}
+
+Ref FrameFor(std::string_view line) {
+  static PyObject* const cache = PyDict_New();
+  const Ref key(PyBytes_FromStringAndSize(line.data(), static_cast<Py_ssize_t>(line.size())));
+  Ref entry = FindItem(cache, *key);
+  if (!entry) {
+    if (PyDict_Size(cache) >= kMaxCachedLines) PyDict_Clear(cache);
+    entry = ParseFrame(line);
+    if (kFramesAreReusable && *entry != Py_None) entry = NewFrame(entry);
+    Check(PyDict_SetItem(cache, *key, *entry));
+  }
+  if (*entry == Py_None) return {};
+  return kFramesAreReusable ? std::move(entry) : NewFrame(entry);
 }
 
 }  // namespace

@@ -24,18 +24,33 @@
 
 namespace tvm::ffi::details {
 
-// Collects the text of an error. `Thrower() & stream` throws it, so an operand that throws first
-// passes through, which it could not if a destructor did the throwing.
-class TVM_FFI_HIDDEN ErrorStream : public std::ostringstream {
+// Keeps the stream's constructor and destructor out of line.
+class TVM_FFI_HIDDEN ErrorStream {
  public:
-  TVM_FFI_COLD ErrorStream(const char* kind, const char* file, int line, const char* function)
-      : kind_(kind), file_(file), function_(function), line_(line) {}
-  TVM_FFI_COLD ~ErrorStream() override = default;
-  std::ostream& stream() { return *this; }
+  TVM_FFI_COLD ErrorStream() {}
+  TVM_FFI_COLD ~ErrorStream() {}
+  std::ostream& stream() { return stream_; }
+  TVM_FFI_COLD static std::string TextOf(std::ostream& stream) {
+    return static_cast<std::ostringstream&>(stream).str();
+  }
 
-  TVM_FFI_COLD TVMFFIObject* Finish() {
-    const TVMFFIByteArray* backtrace = TVMFFIBacktrace(file_, line_, function_, 0);
-    return NewError(kind_, str(), ToStringView(*backtrace));
+ private:
+  std::ostringstream stream_;
+};
+
+// `Thrower(...) & stream << a << b` throws the stream's text, as `&` binds more loosely than `<<`.
+// An operand that throws first passes through, which it could not if a destructor did the throwing.
+template <bool kLog>
+class TVM_FFI_HIDDEN Thrower {
+ public:
+  Thrower(const char* kind, const char* file, int line, const char* function)
+      : kind_(kind), file_(file), function_(function), line_(line) {}
+
+  [[noreturn]] TVM_FFI_COLD void operator&(std::ostream& stream) const {
+    const std::string_view backtrace = ToStringView(*TVMFFIBacktrace(file_, line_, function_, 0));
+    TVMFFIObject* error = NewError(kind_, ErrorStream::TextOf(stream), backtrace);
+    if constexpr (kLog) std::cerr << ObjectUnsafe::RefFromBorrowed<Error>(error).FullMessage();
+    throw ObjectUnsafe::RefFromOwned<Error>(error);
   }
 
  private:
@@ -43,20 +58,6 @@ class TVM_FFI_HIDDEN ErrorStream : public std::ostringstream {
   const char* file_;
   const char* function_;
   int line_;
-};
-
-TVM_FFI_COLD TVM_FFI_HIDDEN inline void LogError(TVMFFIObject* error) {
-  std::cerr << ObjectUnsafe::RefFromBorrowed<Error>(error).FullMessage();
-}
-
-// `&` binds more loosely than `<<`.
-template <bool kLog>
-struct Thrower {
-  [[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN void operator&(std::ostream& stream) const {
-    TVMFFIObject* error = static_cast<ErrorStream&>(stream).Finish();
-    if constexpr (kLog) LogError(error);
-    throw ObjectUnsafe::RefFromOwned<Error>(error);
-  }
 };
 
 // The text of the operands of a failed comparison; empty if it held.
@@ -79,9 +80,9 @@ class OperandText {
 
 template <typename X, typename Y>
 TVM_FFI_COLD std::string* FormatOperands(const X& x, const Y& y) {
-  ErrorStream text(nullptr, nullptr, 0, nullptr);
+  ErrorStream text;
   text.stream() << " (" << x << " vs. " << y << ") ";
-  return new std::string(text.str());
+  return new std::string(ErrorStream::TextOf(text.stream()));
 }
 
 template <typename X, typename Y>
@@ -135,9 +136,9 @@ T&& NotNull(T&& value, const char* kind, const char* text, const char* file, int
 
 }  // namespace tvm::ffi::details
 
-#define TVM_FFI_ERROR_STREAM(kind, log) \
-  ::tvm::ffi::details::Thrower<log>() & \
-      ::tvm::ffi::details::ErrorStream(kind, __FILE__, __LINE__, TVM_FFI_FUNC_SIG).stream()
+#define TVM_FFI_ERROR_STREAM(kind, log)                                           \
+  ::tvm::ffi::details::Thrower<log>(kind, __FILE__, __LINE__, TVM_FFI_FUNC_SIG) & \
+      ::tvm::ffi::details::ErrorStream().stream()
 
 // `TVM_FFI_THROW(ValueError) << "text"` throws an Error of that kind.
 #define TVM_FFI_THROW(Kind) TVM_FFI_ERROR_STREAM(#Kind, TVM_FFI_ALWAYS_LOG_BEFORE_THROW != 0)

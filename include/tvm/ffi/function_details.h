@@ -24,21 +24,47 @@ constexpr TypeText TextFor() {
   }
 }
 
-// `types` holds the `arity` parameters, then the result.
-TVM_FFI_COLD TVM_FFI_HIDDEN inline std::string SignatureText(const TypeText* types, int32_t arity) {
-  std::string text;
-  for (int32_t i = 0; i < arity; ++i) {
-    text = Concat({text, i == 0 ? "" : ", ", Decimal(i), ": ", types[i].name()});
+// Every library compiles the messages below. Their temporaries live and die in these members, so
+// that the messages themselves are a plain run of calls.
+class TVM_FFI_HIDDEN CallMessage {
+ public:
+  CallMessage() = default;
+  CallMessage(const CallMessage&) = delete;
+  CallMessage& operator=(const CallMessage&) = delete;
+  TVM_FFI_COLD ~CallMessage() {}
+
+  TVM_FFI_COLD CallMessage& operator<<(const char* part) {
+    text.append(part);
+    return *this;
   }
-  return Concat({"(", text, ") -> ", types[arity].name()});
+  TVM_FFI_COLD CallMessage& operator<<(int32_t number) {
+    text.append(Decimal(number));
+    return *this;
+  }
+  TVM_FFI_COLD CallMessage& operator<<(const TypeText& type) {
+    return *this << type.name().c_str();
+  }
+  // `types` holds the `arity` parameters, then the result.
+  TVM_FFI_COLD CallMessage& Signature(const TypeText* types, int32_t arity) {
+    *this << "(";
+    for (int32_t i = 0; i < arity; ++i) *this << (i == 0 ? "" : ", ") << i << ": " << types[i];
+    return *this << ") -> " << types[arity];
+  }
+
+  std::string text;
+};
+
+inline std::string SignatureText(const TypeText* types, int32_t arity) {
+  return std::move(CallMessage().Signature(types, arity).text);
 }
 
 [[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN inline void FailArity(const char* name,
                                                                const TypeText* types, int32_t arity,
                                                                int32_t given) {
-  Fail("TypeError",
-       {"Mismatched number of arguments when calling: `", name, SignatureText(types, arity),
-        "`. Expected ", Decimal(arity), " but got ", Decimal(given), " arguments"});
+  CallMessage message;
+  message << "Mismatched number of arguments when calling: `" << name;
+  message.Signature(types, arity) << "`. Expected " << arity << " but got " << given;
+  Fail("TypeError", {message.text, " arguments"});
 }
 
 // Reports that argument `index` of a call does not convert.
@@ -46,10 +72,10 @@ struct ArgumentMismatch {
   [[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN static void Throw(const char* name,
                                                              const TypeText* types, int32_t arity,
                                                              const TVMFFIAny* args, int32_t index) {
-    FailMismatch(
-        Concat({"Mismatched type on argument #", Decimal(index), " when calling: `", name,
-                SignatureText(types, arity), "`. Expected `", types[index].name(), "` but got `"}),
-        types[index].describe_mismatch(args + index), "`");
+    CallMessage message;
+    message << "Mismatched type on argument #" << index << " when calling: `" << name;
+    message.Signature(types, arity) << "`. Expected `" << types[index] << "` but got `";
+    FailMismatch(message.text, types[index].describe_mismatch(args + index), "`");
   }
   [[noreturn]] TVM_FFI_INLINE void operator()() const { Throw(name, types, arity, args, index); }
 

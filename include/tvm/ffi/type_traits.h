@@ -4,6 +4,7 @@
 
 #include <tvm/ffi/details/exception.h>
 
+#include <cstring>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -40,13 +41,14 @@ class StrictBool {
 namespace details {
 
 // Marks the description of a value that has the right type but does not fit.
-constexpr std::string_view kOutOfRange = ", which is out of range for ";
+constexpr const char* kOutOfRange = ", which is out of range for ";
 
 // Raises for a refused value: `{lead}{got}{tail}`.
 [[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN inline void FailMismatch(std::string_view lead,
-                                                                  std::string_view got,
+                                                                  const std::string& got,
                                                                   std::string_view tail) {
-  Fail(got.find(kOutOfRange) == got.npos ? "TypeError" : "OverflowError", {lead, got, tail});
+  Fail(std::strstr(got.c_str(), kOutOfRange) == nullptr ? "TypeError" : "OverflowError",
+       {lead, got, tail});
 }
 
 // `lead`, the items with `separator` between them, then `tail`.
