@@ -147,6 +147,25 @@ TVM_FFI_STATIC_INIT_BLOCK() {
   TVMFFITypeRegisterAttr(Colliding::_type_index, Text("__any_equal__"), &details::RawOf(raw_hook));
 }
 
+struct Unhashable : Object {
+  TVM_FFI_DECLARE_OBJECT_INFO_FINAL("test.Unhashable", Unhashable, Object);
+};
+
+TEST(KeyHash, ARawHookOfTheNewerFormMayReturnAnError) {
+  const auto define = [](const char* name, auto* hook) {
+    const Any address = reinterpret_cast<void*>(hook);
+    TVMFFITypeRegisterAttr(Unhashable::_type_index, Text(name), &details::RawOf(address));
+  };
+  define(
+      "__any_hash__", +[](const Any&) { return details::Disown(Error("KeyError", "hash", "")); });
+  define(
+      "__any_equal__",
+      +[](const Any&, const Any&) { return details::Disown(Error("KeyError", "equal", "")); });
+  EXPECT_RAISES(KeyError, "hash", AnyHash()(make_object<Unhashable>()));
+  EXPECT_RAISES(KeyError, "equal",
+                AnyEqual()(make_object<Unhashable>(), make_object<Unhashable>()));
+}
+
 TEST(DenseTable, TheJumpsAreThoseOfTheFormat) {
   for (int j = 0; j < 126; ++j) EXPECT_EQ(details::kJumps.distance[j], JumpDistance(j)) << j;
 }

@@ -9,6 +9,9 @@ namespace {
 // The words follow the object.
 struct BigIntObj : Object {
   explicit BigIntObj(size_t count) : count(count) {}
+  std::string_view bytes() const {
+    return {reinterpret_cast<const char*>(this + 1), count * sizeof(int64_t)};
+  }
   size_t count;
   TVM_FFI_DECLARE_BUILTIN_OBJECT(kTVMFFIBigInt);
 };
@@ -39,7 +42,22 @@ std::vector<uint64_t> WordsOf(const TVMFFIAny& integer) {
 
 bool IsNegative(const std::vector<uint64_t>& words) { return words.back() >> 63 != 0; }
 
+uint64_t HashAsKey(const BigIntObj* key) { return HashText(key->bytes()); }
+bool EqualAsKeys(const BigIntObj* a, const BigIntObj* b) { return a->bytes() == b->bytes(); }
+
+template <typename Hook>
+void DefineKeyHook(std::string_view attribute, Hook* hook) {
+  const TVMFFIByteArray name = ToByteArray(attribute);
+  const Any function = Function::FromTyped(hook);
+  CheckStatus(TVMFFITypeRegisterAttr(kTVMFFIBigInt, &name, &RawOf(function)));
+}
+
 }  // namespace
+
+TVM_FFI_STATIC_INIT_BLOCK() {
+  DefineKeyHook("__any_hash__", HashAsKey);
+  DefineKeyHook("__any_equal__", EqualAsKeys);
+}
 
 int OrderIntegers(const TVMFFIAny& a, const TVMFFIAny& b) {
   const std::vector<uint64_t> left = WordsOf(a);
@@ -82,7 +100,8 @@ TVM_FFI_DLL int TVMFFIBigIntFromByteArray(const TVMFFIByteArray* words, TVMFFIAn
 }
 
 TVM_FFI_DLL TVMFFIByteArray TVMFFIBigIntGetContentByteArray(const TVMFFIAny* value) {
-  if (value->type_index == kTVMFFIBigInt) return ToByteArray(BigIntBytes(*value));
+  if (value->type_index == kTVMFFIBigInt)
+    return ToByteArray(ObjectAt<BigIntObj>(value->v_obj)->bytes());
   return {value->v_bytes, sizeof(value->v_int64)};
 }
 

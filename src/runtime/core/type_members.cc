@@ -2,6 +2,7 @@
 #include <deque>
 #include <map>
 
+#include "runtime/core/key_hooks.h"
 #include "runtime/core/load_scope.h"
 #include "runtime/core/type_table.h"
 
@@ -122,7 +123,9 @@ TVM_FFI_DLL int TVMFFITypeRegisterAttr(int32_t type_index, const TVMFFIByteArray
       Fail("RuntimeError", {"The attribute `", ToStringView(*name), "` of the type `", type.key,
                             "` is already registered"});
     }
-    column.storage.Store(type_index, Keep(*value), &column.data, &column.size);
+    const TVMFFIAny kept =
+        Disown(WrapRawKeyHook(type_index, ToStringView(*name), AnyView::CopyFromTVMFFIAny(*value)));
+    column.storage.Store(type_index, kept, &column.data, &column.size);
   });
 }
 

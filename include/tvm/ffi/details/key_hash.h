@@ -42,41 +42,51 @@ inline const TVMFFITypeAttrColumn* FindColumn(std::string_view name) {
   return TVMFFIGetTypeAttrColumn(&bytes);
 }
 
-TVM_FFI_COLD TVM_FFI_HIDDEN inline int64_t CallKeyHook(const TVMFFIAny& hook, TVMFFIAny* args,
+// Takes over a hook's result: a number, or an Error to throw.
+TVM_FFI_COLD TVM_FFI_HIDDEN inline int64_t KeyHookAnswer(TVMFFIAny result, const TVMFFIAny* keys) {
+  if (IsIntOrBool(&result)) return result.v_int64;
+  if (result.type_index == kTVMFFIError) ThrowOwned(result.v_obj);
+  ReleaseValue(result);
+  Fail("TypeError", {"A key hook of ", TypeIndexToTypeKey(keys->type_index), " returned ",
+                     TypeIndexToTypeKey(result.type_index)});
+}
+
+// A raw hook takes one or two `const Any&`, each of which is passed as the address of the value.
+TVM_FFI_COLD TVM_FFI_HIDDEN inline TVMFFIAny CallRawKeyHook(void* hook, const TVMFFIAny* keys,
+                                                            int32_t count, bool returns_any) {
+  using Key = const TVMFFIAny*;
+  if (returns_any && count == 1) return reinterpret_cast<TVMFFIAny (*)(Key)>(hook)(keys);
+  if (returns_any) return reinterpret_cast<TVMFFIAny (*)(Key, Key)>(hook)(keys, keys + 1);
+  return TaggedInt(kTVMFFIInt, count == 1
+                                   ? reinterpret_cast<int64_t (*)(Key)>(hook)(keys)
+                                   : reinterpret_cast<bool (*)(Key, Key)>(hook)(keys, keys + 1));
+}
+
+TVM_FFI_COLD TVM_FFI_HIDDEN inline int64_t CallKeyHook(const TVMFFIAny& hook, TVMFFIAny* keys,
                                                        int32_t count) {
   OwnedValue result;
-  CheckStatus(TVMFFIFunctionCall(hook.v_obj, args, count, &result.raw));
-  if (!IsIntOrBool(&result.raw)) {
-    Fail("TypeError", {"A key hook of ", TypeIndexToTypeKey(args->type_index), " returned ",
-                       TypeIndexToTypeKey(result.raw.type_index)});
+  if (HoldsObject(hook)) {
+    CheckStatus(TVMFFIFunctionCall(hook.v_obj, keys, count, &result.raw));
+  } else {  // Only Apache's runtime keeps raw hooks, and its version says what they return.
+    TVMFFIVersion runtime;
+    TVMFFIGetVersion(&runtime);
+    result.raw = CallRawKeyHook(hook.v_ptr, keys, count, runtime.minor > 1 || runtime.patch >= 16);
   }
-  return result.raw.v_int64;
+  return KeyHookAnswer(result.Take(), keys);
 }
 
-// Read inline, so that tables do not need a runtime that knows the type.
-inline std::string_view BigIntBytes(const TVMFFIAny& value) {
-  const auto* count = reinterpret_cast<const size_t*>(value.v_obj + 1);
-  return {reinterpret_cast<const char*>(count + 1), *count * sizeof(int64_t)};
-}
-
-// A raw hook takes `const Any&`, which is passed as the address of the value.
 TVM_FFI_HIDDEN inline uint64_t HashObjectKey(TVMFFIAny key) {
-  if (key.type_index == kTVMFFIBigInt) return HashText(BigIntBytes(key));
   static const TVMFFITypeAttrColumn* const column = FindColumn("__any_hash__");
   const TVMFFIAny* hook = FindTypeAttr(column, key.type_index);
-  if (hook == nullptr) return key.v_uint64;
-  if (HoldsObject(*hook)) return CallKeyHook(*hook, &key, 1);
-  return reinterpret_cast<int64_t (*)(const TVMFFIAny&)>(hook->v_ptr)(key);
+  return hook == nullptr ? key.v_int64 : CallKeyHook(*hook, &key, 1);
 }
 
 TVM_FFI_HIDDEN inline bool SameObjectKey(const TVMFFIAny& a, const TVMFFIAny& b) {
-  if (a.type_index == kTVMFFIBigInt) return BigIntBytes(a) == BigIntBytes(b);
   static const TVMFFITypeAttrColumn* const column = FindColumn("__any_equal__");
   const TVMFFIAny* hook = FindTypeAttr(column, a.type_index);
   if (hook == nullptr) return false;
-  TVMFFIAny args[] = {a, b};
-  if (HoldsObject(*hook)) return CallKeyHook(*hook, args, 2) != 0;
-  return reinterpret_cast<bool (*)(const TVMFFIAny&, const TVMFFIAny&)>(hook->v_ptr)(a, b);
+  TVMFFIAny keys[] = {a, b};
+  return CallKeyHook(*hook, keys, 2) != 0;
 }
 
 // The tag that the inline and the heap form of a text share.
