@@ -248,7 +248,7 @@ struct AnyUnsafe {
   static TVMFFIAny MoveAnyToTVMFFIAny(Any&& value) { return value.data_.Take(); }
   static Any MoveTVMFFIAnyToAny(TVMFFIAny* owned) {
     Any value;
-    value.data_.raw = *owned;
+    StoreValue(*owned, &value.data_.raw);
     *owned = TVMFFIAny{};
     return value;
   }

@@ -93,7 +93,7 @@ TVM_FFI_NO_INLINE TVM_FFI_HIDDEN inline TVMFFIAny MoveText(int32_t small_tag, st
 class OwnedValue {
  public:
   OwnedValue() = default;
-  explicit OwnedValue(const TVMFFIAny& owned) : raw(owned) {}
+  explicit OwnedValue(const TVMFFIAny& owned) { StoreValue(owned, &raw); }
   OwnedValue(const OwnedValue& other) noexcept : raw(other.raw) { RetainValue(raw); }
   OwnedValue(OwnedValue&& other) noexcept : raw(other.Take()) {}
   OwnedValue& operator=(const OwnedValue& other) noexcept {  // NOLINT(*-self-assignment)
@@ -108,16 +108,13 @@ class OwnedValue {
   ~OwnedValue() { ReleaseValue(raw); }
 
   TVMFFIAny Take() noexcept {
-    const TVMFFIAny owned = raw;
-    raw = TVMFFIAny{};
+    const TVMFFIAny owned = LoadValue(raw);
+    StoreValue(TaggedInt(kTVMFFINone, 0), &raw);
     return owned;
   }
   void Adopt(TVMFFIAny owned) noexcept {
     const TVMFFIAny old = raw;
-    // Copied whole, a value that was just built in parts is read back through memory, and stalls.
-    raw.type_index = owned.type_index;
-    raw.zero_padding = owned.zero_padding;
-    raw.v_int64 = owned.v_int64;
+    StoreValue(owned, &raw);
     ReleaseValue(old);
   }
 

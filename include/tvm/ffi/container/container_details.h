@@ -26,14 +26,18 @@ inline bool IsSoleOwner(const Object* object) {
   return LoadCount(HeaderOf(object)) == kSoleOwnerCount;
 }
 
-// The type of an element, after any conversion to it.
+// Moves an element, after any conversion to its type, into a place that holds nothing yet.
 template <typename T>
-TVMFFIAny StoreAs(T value) {
+void StoreAs(T value, TVMFFIAny* out) {
   static_assert(kStorable<T>, "a container cannot hold this type");
-  return Disown(Any(std::move(value)));
+  if constexpr (std::is_same_v<T, Any>) {
+    StoreValue(AnyUnsafe::MoveAnyToTVMFFIAny(std::move(value)), out);
+  } else {
+    TypeTraits<T>::MoveToAny(std::move(value), out);
+  }
 }
 
-// An owned copy of `source` that is exactly a T. False if it does not convert.
+// Fills the empty `out` with a copy of `source` that is exactly a T. False if it does not convert.
 template <typename T>
 bool ConvertElement(const TVMFFIAny* source, OwnedValue* out) {
   if (IsExactly<T>(source)) {
@@ -42,7 +46,7 @@ bool ConvertElement(const TVMFFIAny* source, OwnedValue* out) {
     return true;
   }
   auto converted = TryCastValue<T>(source);
-  if (converted) out->Adopt(StoreAs<T>(*std::move(converted)));
+  if (converted) StoreAs<T>(*std::move(converted), &out->raw);
   return converted.has_value();
 }
 

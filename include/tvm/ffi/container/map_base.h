@@ -198,8 +198,10 @@ class TableRef : public ObjectRef {
 
  private:
   static void Put(TableObj* table, K key, V value) {
-    OwnedValue stored_key(StoreAs<K>(std::move(key)));
-    OwnedValue stored_value(StoreAs<V>(std::move(value)));
+    OwnedValue stored_key;
+    OwnedValue stored_value;
+    StoreAs<K>(std::move(key), &stored_key.raw);
+    StoreAs<V>(std::move(value), &stored_value.raw);
     table->Put(&stored_key, &stored_value);
   }
   uint64_t SlotOf(const K& key) const {
@@ -252,11 +254,9 @@ struct TableTraits : ObjectRefTypeTraitsBase<Ref> {
   static bool CheckAnyStrict(const TVMFFIAny* source) {
     if (source->type_index != Obj::_type_index) return false;
     if constexpr (!std::is_same_v<K, Any> || !std::is_same_v<V, Any>) {
-      const TableObj* table = TableIn(source);
-      for (uint64_t slot = table->First(); slot != kNoSlot; slot = table->Next(slot)) {
-        const TableEntry& entry = table->EntryAt(slot);
-        if (!IsExactly<K>(&entry.key) || !IsExactly<V>(&entry.value)) return false;
-      }
+      return TableIn(source)->AllEntries([](const TableEntry& entry) {
+        return IsExactly<K>(&entry.key) && IsExactly<V>(&entry.value);
+      });
     }
     return true;
   }

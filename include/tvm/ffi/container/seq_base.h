@@ -37,7 +37,13 @@ class SequenceObj : public Object, protected TVMFFISeqCell {
 
   // The members below trust their caller for bounds and for room.
   TVMFFIAny* items() const { return static_cast<TVMFFIAny*>(data); }
-  void PushOwned(const TVMFFIAny& value) { items()[Cell::size++] = value; }
+  void PushOwned(const TVMFFIAny& value) { StoreValue(value, items() + Cell::size++); }
+  template <typename T>
+  void PushAs(T value) {
+    const int64_t count = Cell::size;
+    StoreAs<T>(std::move(value), items() + count);
+    Cell::size = count + 1;
+  }
   // Counts in values that the caller has written past the end.
   void ExtendOver(int64_t count) { Cell::size += count; }
   void PushCopies(const TVMFFIAny* first, size_t count) {
@@ -134,7 +140,8 @@ class SequenceRef : public ObjectRef {
   static constexpr bool _type_is_nullable = false;
   static constexpr bool _type_container_is_exact = false;
 
-  SequenceRef() : ObjectRef(Obj::Create(0)) {}
+  // An Array's first few places come with the object, at no further cost.
+  SequenceRef() : ObjectRef(Obj::Create(Obj::_type_index == kTVMFFIArray ? 4 : 0)) {}
   explicit SequenceRef(UnsafeInit) {}
   explicit SequenceRef(ObjectPtr<Object> object) : ObjectRef(std::move(object)) {}
   explicit SequenceRef(size_t count, const T& value)
@@ -142,7 +149,7 @@ class SequenceRef : public ObjectRef {
   template <typename Iterator, typename = CategoryOf<Iterator>>
   SequenceRef(Iterator first, Iterator last) : ObjectRef(Obj::Create(LengthHint(first, last))) {
     if constexpr (std::is_base_of_v<std::forward_iterator_tag, CategoryOf<Iterator>>) {
-      for (Obj* storage = object(); first != last; ++first) storage->PushOwned(StoreAs<T>(*first));
+      for (Obj* storage = object(); first != last; ++first) storage->template PushAs<T>(*first);
     } else {
       for (; first != last; ++first) push_back(*first);
     }
@@ -170,18 +177,15 @@ class SequenceRef : public ObjectRef {
     Checked(index);
     Writable(0)->SetItem(index, Any(std::move(value)));
   }
-  void push_back(T value) {
-    OwnedValue item(StoreAs<T>(std::move(value)));
-    Obj* storage = Writable(size() + 1);
-    storage->PushOwned(item.Take());
-  }
+  void push_back(T value) { Writable(size() + 1)->template PushAs<T>(std::move(value)); }
   template <typename... Args>
   void emplace_back(Args&&... args) {
     push_back(T(std::forward<Args>(args)...));
   }
   void insert(iterator position, T value) {
     const size_t at = Offset(position);
-    OwnedValue item(StoreAs<T>(std::move(value)));
+    OwnedValue item;
+    StoreAs<T>(std::move(value), &item.raw);
     Writable(size() + 1)->InsertOwned(at, &item.raw, 1);
     item.Take();
   }

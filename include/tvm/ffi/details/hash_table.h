@@ -79,7 +79,7 @@ class HashTable {
     const uint64_t home = is_small() ? 0 : Home(key->raw);
     const uint64_t slot = is_small() ? FindSmall(key->raw) : FindInChain(key->raw, home);
     if (slot != kNoSlot) return std::swap(EntryAt(slot).value, value->raw);
-    const TableEntry entry{key->raw, value->raw};
+    const TableEntry entry{LoadValue(key->raw), LoadValue(value->raw)};
     if (is_small()) {
       static_cast<TableEntry*>(data_)[size_++] = entry;
     } else if (size_ >= MaxLoad(slots_) || !TryAppend(entry, home)) {
@@ -111,17 +111,36 @@ class HashTable {
     }
   }
 
-  void ReleaseEntries() {
-    for (uint64_t slot = First(); slot != kNoSlot; slot = Next(slot)) {
-      ReleaseValue(EntryAt(slot).key);
-      ReleaseValue(EntryAt(slot).value);
+  // Whether `test` holds for every entry. It goes in order of address, which spares a large table
+  // the cache misses of following the order of insertion.
+  template <typename Test>
+  bool AllEntries(const Test& test) const {
+    if (is_small() || size_ < slots_ / 8) {
+      uint64_t slot = First();
+      while (slot != kNoSlot && test(EntryAt(slot))) slot = Next(slot);
+      return slot == kNoSlot;
     }
+    for (uint64_t start = 0; start < slots_; start += kGroupSlots) {
+      const Item* items = &ItemAt(start);
+      for (uint64_t occupied = OccupiedIn(start); occupied != 0; occupied &= occupied - 1) {
+        if (!test(items[LowestByte(occupied)].entry)) return false;
+      }
+    }
+    return true;
+  }
+
+  void ReleaseEntries() {
+    AllEntries([](const TableEntry& entry) {
+      ReleaseValue(entry.key);
+      ReleaseValue(entry.value);
+      return true;
+    });
   }
 
   // Turns the table dense, in the same object, with room for `expected` entries.
   void MakeDense(uint64_t expected) {
     uint64_t slots = 8;
-    while (slots < (uint64_t{1} << 56) && slots - slots / 4 < expected) slots *= 2;
+    while (slots < (uint64_t{1} << 56) && slots - slots / 8 < expected) slots *= 2;
     Rebuild(slots, nullptr);
   }
 
@@ -142,10 +161,11 @@ class HashTable {
       data_ = blocks;
       data_deleter_ = FreeBlocks;
     }
-    for (uint64_t slot = First(); slot != kNoSlot; slot = Next(slot)) {
-      RetainValue(EntryAt(slot).key);
-      RetainValue(EntryAt(slot).value);
-    }
+    AllEntries([](const TableEntry& entry) {
+      RetainValue(entry.key);
+      RetainValue(entry.value);
+      return true;
+    });
   }
   void FreeData() {
     if (data_deleter_ != nullptr) data_deleter_(data_);
@@ -156,6 +176,7 @@ class HashTable {
  private:
   static constexpr uint64_t kSmallFlag = uint64_t{1} << 63;
   static constexpr uint64_t kBlockSlots = 16;
+  static constexpr uint64_t kGroupSlots = 8;  // Control bytes that are tested as one word.
   static constexpr uint8_t kEmpty = 0xFF;
   static constexpr uint8_t kReserved = 0xFE;
   static constexpr uint8_t kNotHead = 0x80;  // The other seven bits index kJumps; 0 ends a chain.
@@ -174,10 +195,22 @@ class HashTable {
   static size_t BlockBytes(uint64_t slots) {
     return ArrayBytes((slots + kBlockSlots - 1) / kBlockSlots, sizeof(Block));
   }
-  static uint64_t MaxLoad(uint64_t slots) { return slots - slots / 8; }
+  static uint64_t MaxLoad(uint64_t slots) { return slots - 1 - slots / 128; }
   Block& BlockOf(uint64_t slot) const { return static_cast<Block*>(data_)[slot / kBlockSlots]; }
   uint8_t& ControlAt(uint64_t slot) const { return BlockOf(slot).control[slot % kBlockSlots]; }
   Item& ItemAt(uint64_t slot) const { return BlockOf(slot).items[slot % kBlockSlots]; }
+  // Bit 8i + 7 is set if slot `start + i` is occupied. A branch for each slot would be
+  // mispredicted.
+  uint64_t OccupiedIn(uint64_t start) const {
+    constexpr uint64_t kLowBits = 0x7F7F7F7F7F7F7F7F;
+    uint64_t word;
+    std::memcpy(&word, &ControlAt(start), sizeof(word));
+    if (!TVM_FFI_IO_NO_ENDIAN_SWAP) ByteSwap(&word, sizeof(word), 1);
+    return (((~word & kLowBits) + kLowBits) | ~word) & ~kLowBits;
+  }
+  static uint64_t LowestByte(uint64_t bits) {
+    return ((bits & (0 - bits)) >> 7) * 0x0001020304050607 >> 56;
+  }
   uint64_t Home(const TVMFFIAny& key) const { return HashKey(key) * 0x9E3779B97F4A7C15 >> shift_; }
   uint64_t Jump(uint64_t slot, int jump) const {
     return (slot + kJumps.distance[jump]) & (slots_ - 1);

@@ -95,16 +95,32 @@ inline void ReleaseValue(const TVMFFIAny& value) noexcept {
   if (HoldsObject(value)) ReleaseStrong(value.v_obj);
 }
 
+// A value that was just built in parts stalls the processor if it is copied whole, through memory.
+// Written and copied field by field, it stays in registers.
+inline void StoreValue(const TVMFFIAny& value, TVMFFIAny* out) {
+  const int32_t tag = value.type_index;
+  const uint32_t length = value.zero_padding;
+  const int64_t payload = value.v_int64;
+  out->type_index = tag;
+  out->zero_padding = length;
+  out->v_int64 = payload;
+}
+inline TVMFFIAny LoadValue(const TVMFFIAny& value) {
+  TVMFFIAny copy;
+  StoreValue(value, &copy);
+  return copy;
+}
+
 // An integer or a pointer under a tag, with every other byte zero.
 inline TVMFFIAny TaggedInt(int32_t tag, int64_t payload) {
-  TVMFFIAny value{};
+  TVMFFIAny value;
   value.type_index = tag;
+  value.zero_padding = 0;
   value.v_int64 = payload;
   return value;
 }
 inline TVMFFIAny TaggedPtr(int32_t tag, const void* payload) {
-  TVMFFIAny value{};
-  value.type_index = tag;
+  TVMFFIAny value = TaggedInt(tag, 0);
   value.v_ptr = const_cast<void*>(payload);
   return value;
 }

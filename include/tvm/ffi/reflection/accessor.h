@@ -113,14 +113,16 @@ class FieldSetter {
   explicit FieldSetter(const TVMFFIFieldInfo* field) : field_(field) {}
   FieldSetter(std::string_view type_key, const char* name) : field_(GetFieldInfo(type_key, name)) {}
 
-  void operator()(const Object* object, AnyView value) const {
+  TVM_FFI_HIDDEN void operator()(const Object* object, AnyView value) const {
     const TVMFFIAny raw = value.CopyToTVMFFIAny();
     details::CheckStatus(CallFieldSetter(field_, details::FieldAddress(field_, object), &raw));
   }
-  void operator()(const ObjectPtr<Object>& object, AnyView value) const {
+  TVM_FFI_HIDDEN void operator()(const ObjectPtr<Object>& object, AnyView value) const {
     (*this)(object.get(), value);
   }
-  void operator()(const ObjectRef& object, AnyView value) const { (*this)(object.get(), value); }
+  TVM_FFI_HIDDEN void operator()(const ObjectRef& object, AnyView value) const {
+    (*this)(object.get(), value);
+  }
 
  private:
   const TVMFFIFieldInfo* field_;
@@ -133,7 +135,7 @@ class TypeAttrColumn {
     if (column_ == nullptr) details::Fail("RuntimeError", {"Cannot find type attribute ", name});
   }
   // None for a type that lacks it. Attributes are not inherited.
-  AnyView operator[](int32_t type_index) const {
+  TVM_FFI_HIDDEN AnyView operator[](int32_t type_index) const {
     const TVMFFIAny* value = details::FindTypeAttr(column_, type_index);
     return value != nullptr ? AnyView::CopyFromTVMFFIAny(*value) : AnyView();
   }
