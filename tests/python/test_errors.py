@@ -71,6 +71,15 @@ def test_native_frames_are_in_the_traceback(lib):
     assert any("throw_below" in frame.name or "ThrowBelow" in frame.name for frame in outer)
 
 
+def test_one_throw_reached_in_two_ways(lib):
+    for name in ("below", "below", "beside", "beside", "below"):
+        text = pytest.raises(ValueError, lib["throw_" + name]).value.__tvm_ffi_error__.backtrace
+        assert ("below" in text.lower(), "beside" in text.lower()) == (
+            name == "below",
+            name == "beside",
+        )
+
+
 def test_backtrace_text_becomes_frames(lib):
     text = b'  File "in\xff.cc", line 3, in f\xff(int, int)\n'
     text += b'noise\nFile "", line x\n  File "out.cc", line 9, in g\n'

@@ -1,4 +1,4 @@
-// Backtrace text. An address is symbolised once, and an error after that costs only the unwinding.
+// Backtrace text. An address is symbolised once, and a stack that recurs is unwound once.
 #include "runtime/core/backtrace.h"
 
 #include <unordered_map>
@@ -81,16 +81,64 @@ const Frame& FrameAt(const void* address) {
   return frame;
 }
 
+// The return addresses of one walk, by their place on the stack. Unwinding costs as much as the
+// throw itself, and an error that repeats finds the same addresses in the same places.
+class Trail {
+ public:
+  // `base` is the frame address of TVMFFIBacktrace.
+  void Add(StackFrame frame, uintptr_t base) {
+    const auto slot = reinterpret_cast<uintptr_t>(frame.slot);
+    if (slot != 0 && slot < base) return;  // The walk's own frames.
+    const uintptr_t previous = steps_.empty() ? 0 : steps_.back().offset;
+    reliable_ &= slot != 0 && slot - base - previous <= kMaxFrameBytes;
+    steps_.push_back({slot - base, frame.return_address});
+  }
+  // A frame may have shrunk since. Reading on for one small frame stays within the stack only if
+  // a host language's frames lie beyond.
+  void EndAtHost() { complete_ = reliable_; }
+
+  __attribute__((no_sanitize("address"))) bool IsOnStack(uintptr_t base) const {
+    for (const Step& step : steps_) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      if (!complete_ || *reinterpret_cast<const void* const*>(base + step.offset) != step.address)
+        return false;
+    }
+    return complete_;
+  }
+
+ private:
+  static constexpr uintptr_t kMaxFrameBytes = 2048;
+  struct Step {
+    uintptr_t offset;
+    const void* address;
+  };
+  std::vector<Step> steps_;
+  bool reliable_ = true;
+  bool complete_ = false;
+};
+
+// The frames below one place that throws.
+struct Walk {
+  const char* first_function = nullptr;  // It is in the first line, and is not to be repeated.
+  int limit = 0;
+  Trail trail;
+  std::string text;
+};
+
 struct Capture {
-  std::string* text;
-  const char* first_function;  // Already in the text, until the walk has passed it.
+  Walk* walk;
+  uintptr_t base;
   bool cross_boundary;
-  int lines_left;
+  const char* first_function = walk->first_function;
+  int lines_left = walk->limit;
   bool saw_client = false;
 
-  bool Add(const Frame& frame) {
+  bool Add(StackFrame place) {
+    walk->trail.Add(place, base);
+    const Frame& frame = FrameAt(static_cast<const char*>(place.return_address) - 1);
     // The binding is also on top of the stack, when it reports a callback's exception.
     if (frame.owner == Owner::kInterpreter || (frame.owner == Owner::kBinding && saw_client)) {
+      if (!cross_boundary) walk->trail.EndAtHost();
       return cross_boundary;
     }
     saw_client |= frame.owner == Owner::kClient;
@@ -98,20 +146,26 @@ struct Capture {
       const char* named = std::exchange(first_function, nullptr);
       if (named != nullptr && Contains(named, line.function)) continue;
       if (lines_left-- <= 0) return false;
-      text->append(line.text);
+      walk->text.append(line.text);
     }
     return true;
   }
 };
 
+struct ThreadState {
+  Walk recent[16];  // By the line that throws.
+  std::string text;
+  TVMFFIByteArray result;
+};
+
 // Errors are also raised from the destructors that run as a thread ends, after its own are done.
-std::string* ThreadText() {
-  static thread_local std::string* text = nullptr;
+ThreadState& CurrentThread() {
+  static thread_local ThreadState* state = nullptr;
   static thread_local const struct Sweeper {
-    ~Sweeper() { delete std::exchange(text, nullptr); }
+    ~Sweeper() { delete std::exchange(state, nullptr); }
   } sweeper;
-  if (text == nullptr) text = new std::string();
-  return text;
+  if (state == nullptr) state = new ThreadState();
+  return *state;
 }
 
 }  // namespace
@@ -125,19 +179,26 @@ void MarkHostLanguage(const void* in_binding, const void* in_interpreter) {
 extern "C" TVM_FFI_DLL const TVMFFIByteArray* TVMFFIBacktrace(const char* file, int line,
                                                               const char* function,
                                                               int cross_ffi_boundary) {
-  static thread_local TVMFFIByteArray result;
-  const char* limit = std::getenv("TVM_TRACEBACK_LIMIT");
-  const bool named = file != nullptr && function != nullptr;
-  Capture capture{
-      ThreadText(), named ? function : nullptr, cross_ffi_boundary != 0,
-      limit != nullptr ? static_cast<int>(std::strtol(limit, nullptr, 10)) : kDefaultFrameLimit};
-  capture.text->clear();
-  if (named && capture.lines_left-- > 0) AppendLine(capture.text, file, line, function);
-  WalkStack([](const void* address,
-               void* context) { return static_cast<Capture*>(context)->Add(FrameAt(address)); },
-            &capture);
-  result = ToByteArray(*capture.text);
-  return &result;
+  const char* setting = std::getenv("TVM_TRACEBACK_LIMIT");
+  int limit =
+      setting != nullptr ? static_cast<int>(std::strtol(setting, nullptr, 10)) : kDefaultFrameLimit;
+  ThreadState& thread = CurrentThread();
+  thread.text.clear();
+  if (file == nullptr) function = nullptr;
+  if (function != nullptr && limit-- > 0) AppendLine(&thread.text, file, line, function);
+
+  const auto base = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  Walk& walk = thread.recent[static_cast<unsigned>(line) % std::size(thread.recent)];
+  if (cross_ffi_boundary != 0 || walk.first_function != function || walk.limit != limit ||
+      !walk.trail.IsOnStack(base)) {
+    walk = {function, limit, {}, {}};
+    Capture capture{&walk, base, cross_ffi_boundary != 0};
+    WalkStack(
+        [](StackFrame frame, void* state) { return static_cast<Capture*>(state)->Add(frame); },
+        &capture);
+  }
+  thread.result = ToByteArray(thread.text.append(walk.text));
+  return &thread.result;
 }
 
 }  // namespace ferrule

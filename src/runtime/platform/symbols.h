@@ -25,8 +25,13 @@ Binary BinaryAt(const void* address);
 // binary only. The caller holds Lock::kSymbols.
 std::vector<SourceLocation> Symbolize(const void* address);
 
-// Calls `visit` with each return address, innermost first, until it returns false.
-void WalkStack(bool (*visit)(const void* address, void* context), void* context);
+struct StackFrame {
+  const void* return_address;
+  const void* const* slot;  // Where the stack holds that address; null if that is not known.
+};
+
+// Calls `visit` with each frame, innermost first, until it returns false.
+void WalkStack(bool (*visit)(StackFrame frame, void* context), void* context);
 
 }  // namespace ferrule
 #endif  // FERRULE_RUNTIME_PLATFORM_SYMBOLS_H_

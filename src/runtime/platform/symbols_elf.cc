@@ -118,19 +118,22 @@ Binary BinaryAt(const void* address) {
           image.dlpi_name != nullptr ? image.dlpi_name : ""};
 }
 
-void WalkStack(bool (*visit)(const void* address, void* context), void* context) {
+void WalkStack(bool (*visit)(StackFrame frame, void* context), void* context) {
   struct Walk {
-    bool (*visit)(const void*, void*);
+    bool (*visit)(StackFrame, void*);
     void* context;
   } walk{visit, context};
   _Unwind_Backtrace(
-      [](_Unwind_Context* frame, void* state) {
+      [](_Unwind_Context* unwinder, void* state) {
+        // NOLINTBEGIN(performance-no-int-to-ptr)
+        StackFrame frame{reinterpret_cast<const void*>(_Unwind_GetIP(unwinder)), nullptr};
+#ifdef __x86_64__
+        frame.slot = reinterpret_cast<const void* const*>(_Unwind_GetCFA(unwinder)) - 1;
+#endif
+        // NOLINTEND(performance-no-int-to-ptr)
         const auto* self = static_cast<Walk*>(state);
-        const uintptr_t after_call = _Unwind_GetIP(frame);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        const auto* in_call = reinterpret_cast<const void*>(after_call - 1);
-        return after_call != 0 && self->visit(in_call, self->context) ? _URC_NO_REASON
-                                                                      : _URC_END_OF_STACK;
+        const bool go_on = frame.return_address != nullptr && self->visit(frame, self->context);
+        return go_on ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       &walk);
 }

@@ -70,6 +70,10 @@ TVM_FFI_NO_INLINE void ThrowBelow() {
   ThrowHere();
   std::abort();
 }
+TVM_FFI_NO_INLINE void ThrowBeside() {
+  ThrowHere();
+  std::exit(1);
+}
 void ThrowKind(const std::string& kind, const std::string& message, const std::string& backtrace) {
   throw Error(kind, message, backtrace);
 }
@@ -194,6 +198,7 @@ TVM_FFI_DLL_EXPORT_TYPED_FUNC(apply_on_thread, ApplyOnThread);
 TVM_FFI_DLL_EXPORT_TYPED_FUNC(catch_error, Catch);
 TVM_FFI_DLL_EXPORT_TYPED_FUNC(rewrap, Rewrap);
 TVM_FFI_DLL_EXPORT_TYPED_FUNC(throw_below, ThrowBelow);
+TVM_FFI_DLL_EXPORT_TYPED_FUNC(throw_beside, ThrowBeside);
 TVM_FFI_DLL_EXPORT_TYPED_FUNC(throw_kind, ThrowKind);
 TVM_FFI_DLL_EXPORT_TYPED_FUNC(throw_standard, ThrowStandard);
 TVM_FFI_DLL_EXPORT_TYPED_FUNC(throw_integer, ThrowInteger);
