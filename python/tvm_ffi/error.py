@@ -57,6 +57,7 @@ for _builtin in (
     AssertionError,
     MemoryError,
     BufferError,
+    RecursionError,
 ):
     register_error(_builtin)
 register_error(OverflowError)

@@ -5,6 +5,16 @@
 #include "python/thread.h"
 
 namespace ferrule {
+namespace {
+
+// Most temporaries have no other holder, and then need no atomic step.
+void ReleaseTemporary(TVMFFIObject* object) {
+  if (LoadCount(object) != kSoleOwnerCount) return ReleaseStrong(object);
+  object->combined_ref_count = kOneWeakRef;
+  CallDeleter(object, kTVMFFIObjectDeleterFlagBitMaskBoth);
+}
+
+}  // namespace
 
 void Frame::Refuse(PyObject* type, std::initializer_list<std::string_view> message) const {
   const std::string lead = argument < 0 ? "" : Concat({"argument #", Decimal(argument), ": "});
@@ -30,7 +40,7 @@ void Frame::ReleaseHolds() {
     } else if (held->kind == Kind::kPin) {
       --static_cast<Wrapper*>(held->pointer)->pins;
     } else if (held->kind == Kind::kOwned) {
-      ReleaseStrong(static_cast<TVMFFIObject*>(held->pointer));
+      ReleaseTemporary(static_cast<TVMFFIObject*>(held->pointer));
     } else {
       Py_DECREF(static_cast<PyObject*>(held->pointer));
     }

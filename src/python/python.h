@@ -215,6 +215,10 @@ Ref FindItem(PyObject* dict, PyObject* key);
 
 // The bytes live as long as `text`.
 inline std::string_view Utf8Of(PyObject* text) {
+  if (PyUnicode_Check(text) && PyUnicode_IS_COMPACT_ASCII(text)) {
+    return {static_cast<const char*>(PyUnicode_DATA(text)),
+            static_cast<size_t>(PyUnicode_GET_LENGTH(text))};
+  }
   Py_ssize_t size = 0;
   const char* data = Check(PyUnicode_AsUTF8AndSize(text, &size));
   return {data, static_cast<size_t>(size)};

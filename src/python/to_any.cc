@@ -8,6 +8,7 @@
 #include "python/callback.h"
 #include "python/route.h"
 #include "python/tensor/import.h"
+#include "python/text_slab.h"
 #include "python/thread.h"
 #include "python/types/data_type.h"
 #include "python/types/device.h"
@@ -30,10 +31,6 @@ TVMFFIAny Retained(const TVMFFIAny& value) {
 TVMFFIAny Pointer(PyObject* number) { return TaggedPtr(kTVMFFIOpaquePtr, ToAddress(number)); }
 
 TVMFFIAny Text(PyObject* text) {
-  if (PyUnicode_IS_COMPACT_ASCII(text)) {
-    return CopyText(kTVMFFISmallStr, static_cast<const char*>(PyUnicode_DATA(text)),
-                    PyUnicode_GET_LENGTH(text));
-  }
   const std::string_view utf8 = Utf8Of(text);
   return CopyText(kTVMFFISmallStr, utf8.data(), utf8.size());
 }
@@ -58,8 +55,8 @@ class Converter {
 
   TVM_FFI_INLINE TVMFFIAny Convert(PyObject* value) {
     TVMFFIAny scalar;
-    if (ReadScalar(value, &scalar)) return scalar;
-    if (PyUnicode_CheckExact(value)) return Text(value);
+    if (ReadScalar(value, &scalar)) return LoadValue(scalar);
+    if (PyUnicode_CheckExact(value)) return texts_.Copy(Utf8Of(value));
     // Python code may now run, and take the value out of its container.
     const Ref keep = Ref::Borrow(value);
     return Convert(value, RouteOf(value));
@@ -199,6 +196,27 @@ class Converter {
     return Disown(ObjectRef(std::move(table)));
   }
 
+  TVMFFIAny Nested(PyObject* value, Via via) {
+    const Ancestor self{value, ancestors_, ancestors_ != nullptr ? ancestors_->depth + 1 : 1};
+    CheckNesting(self);
+    const bool shares =
+        self.depth > kShareFromDepth && via != Via::kValueProtocol && Py_REFCNT(value) > 2;
+    if (shares && shared_ == nullptr) shared_ = std::make_unique<Shared>();
+    if (shares && shared_->count(value) != 0) return Retained(RawOf(shared_->at(value)));
+
+    // The elements of a container choose the framework only if no earlier argument has.
+    const DLPackExchangeAPI* chosen = frame_->framework;
+    ancestors_ = &self;
+    const TVMFFIAny result = via == Via::kSequence ? Sequence(value)
+                             : via == Via::kDict
+                                 ? Table(value, kTVMFFIMap)
+                                 : Convert(*CallMethod(value, FERRULE_NAME("__tvm_ffi_value__")));
+    ancestors_ = self.parent;
+    if (chosen != nullptr && via != Via::kValueProtocol) frame_->framework = chosen;
+    if (shares) Share(value, result);
+    return result;
+  }
+
  private:
   // The containers that are being converted, innermost first.
   struct Ancestor {
@@ -225,28 +243,11 @@ class Converter {
     table->Put(&stored_key, &stored_value);
   }
 
-  TVMFFIAny Nested(PyObject* value, Via via) {
-    const Ancestor self{value, ancestors_, ancestors_ != nullptr ? ancestors_->depth + 1 : 1};
-    CheckNesting(self);
-    const bool shares =
-        self.depth > kShareFromDepth && via != Via::kValueProtocol && Py_REFCNT(value) > 2;
-    if (shares && shared_ == nullptr) shared_ = std::make_unique<Shared>();
-    if (shares && shared_->count(value) != 0) return Retained(RawOf(shared_->at(value)));
-
-    // The elements of a container choose the framework only if no earlier argument has.
-    const DLPackExchangeAPI* chosen = frame_->framework;
-    ancestors_ = &self;
-    Any result =
-        Own(via == Via::kSequence ? Sequence(value)
-            : via == Via::kDict   ? Table(value, kTVMFFIMap)
-                                  : Convert(*CallMethod(value, FERRULE_NAME("__tvm_ffi_value__"))));
-    ancestors_ = self.parent;
-    if (chosen != nullptr && via != Via::kValueProtocol) frame_->framework = chosen;
-    if (shares) {
-      frame_->Hold(Ref::Borrow(value));  // Its address is the key.
-      shared_->emplace(value, result);
-    }
-    return Disown(std::move(result));
+  TVM_FFI_COLD void Share(PyObject* container, const TVMFFIAny& converted) {
+    Any owned = Own(converted);            // In case there is no memory for the rest.
+    frame_->Hold(Ref::Borrow(container));  // Its address is the key.
+    shared_->emplace(container, owned);
+    Disown(std::move(owned));
   }
 
   void CheckNesting(const Ancestor& self) const {
@@ -290,6 +291,7 @@ class Converter {
 
   using Shared = std::unordered_map<PyObject*, Any>;
   Frame* frame_;
+  TextSlab texts_;
   const Ancestor* ancestors_ = nullptr;
   std::unique_ptr<Shared> shared_;
 };
@@ -329,9 +331,11 @@ Any WithFrame(const Body& body) {
 TVMFFIAny BorrowNonScalar(PyObject* value, Frame* frame) {
   if (PyUnicode_CheckExact(value)) return frame->Hold(Text(value));
   const Route route = RouteOf(value);
+  if (route.via == Via::kNumpy) return TaggedObject(HeaderOf(ImportNumpy(value, frame)));
   if (IsImportRoute(route.via)) return TaggedObject(HeaderOf(ImportTensor(value, route, frame)));
   if (IsWrapperRoute(route.via)) return BorrowWrapper(value, route.via, frame);
   if (route.via == Via::kDataType) return Disown(DataTypeOf(value));
+  if (route.via == Via::kSequence) return frame->Hold(Converter(frame).Nested(value, route.via));
   if (route.via == Via::kRValue) return BorrowSlot(value, frame);
   return frame->Hold(Converter(frame).Convert(value, route));
 }

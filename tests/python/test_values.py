@@ -157,6 +157,15 @@ def test_long_text_keeps_its_native_object(lib, value):
     assert type(pickle.loads(pickle.dumps(result))) is type(value)
 
 
+def test_strings_outlive_the_container_that_brought_them(lib):
+    texts = ["x" * size for size in range(200)] * 3
+    array = lib.echo(texts)
+    kept = array[::7]
+    del array
+    lib.echo(["y" * size for size in range(200)])
+    assert kept == texts[::7]
+
+
 def test_bad_text(lib):
     with pytest.raises(UnicodeEncodeError):
         lib.echo("\ud800")

@@ -9,6 +9,8 @@ namespace {
 struct StringObject {
   PyUnicodeObject base;
   TVMFFIObject* native;
+  bool borrows;       // Whether the characters belong to `native` or `decoded`.
+  PyObject* decoded;  // For text that is not ASCII.
 };
 
 // The fields of a `str` are written by hand only for the versions whose headers have been checked.
@@ -20,19 +22,24 @@ bool IsAscii(std::string_view text) {
   return all < 0x80;
 }
 
-// An instance of a subclass keeps its characters apart from itself, so ASCII needs no copy.
-Ref ShareAscii(std::string_view text) {
-  auto* string = Allocate<PyUnicodeObject>(types.string);
-  PyCompactUnicodeObject& compact = string->_base;
+// An instance of a subclass keeps its characters apart from itself, so they need not be copied.
+Ref ShareText(std::string_view utf8) {
+  Ref decoded = IsAscii(utf8) ? Ref() : Decode(utf8);
+  auto* string = Allocate<StringObject>(types.string);
+  PyCompactUnicodeObject& compact = string->base._base;
   PyASCIIObject& head = compact._base;
-  head.length = compact.utf8_length = static_cast<Py_ssize_t>(text.size());
+  compact.utf8 = const_cast<char*>(utf8.data());
+  compact.utf8_length = static_cast<Py_ssize_t>(utf8.size());
+  head.length = decoded ? PyUnicode_GET_LENGTH(*decoded) : compact.utf8_length;
   head.hash = -1;
-  head.state.kind = PyUnicode_1BYTE_KIND;
-  head.state.ascii = 1;
+  head.state.kind = decoded ? static_cast<int>(PyUnicode_KIND(*decoded)) : PyUnicode_1BYTE_KIND;
+  head.state.ascii = decoded ? 0 : 1;
 #if PY_VERSION_HEX < 0x030C0000
   head.state.ready = 1;
 #endif
-  string->data.any = compact.utf8 = const_cast<char*>(text.data());
+  string->base.data.any = decoded ? PyUnicode_DATA(*decoded) : compact.utf8;
+  string->borrows = true;
+  string->decoded = decoded.release();
   return Ref(reinterpret_cast<PyObject*>(string));
 }
 
@@ -40,11 +47,11 @@ void Dealloc(PyObject* self) {
   auto* string = reinterpret_cast<StringObject*>(self);
   PyTypeObject* type = Py_TYPE(self);
   TVMFFIObject* native = string->native;
-  if (native != nullptr && string->base.data.any == TVMFFIBytesGetByteArrayPtr(native)->data) {
-    string->base.data.any = string->base._base.utf8 = nullptr;
-  }
+  PyObject* decoded = string->decoded;
+  if (string->borrows) string->base.data.any = string->base._base.utf8 = nullptr;
   PyUnicode_Type.tp_dealloc(self);
   ObjectUnsafe::DecRefObjectHandle(native);
+  Py_XDECREF(decoded);
   Py_DECREF(type);
 }
 
@@ -56,9 +63,8 @@ Ref Reduce(PyObject* self, PyObject* /*unused*/) {
 
 Ref NativeString(Any text) {
   const std::string_view utf8 = OwnedText(RawOf(text));
-  Ref string = kCanShareText && !utf8.empty() && IsAscii(utf8)
-                   ? ShareAscii(utf8)
-                   : Recast(&PyUnicode_Type, types.string, Decode(utf8));
+  Ref string =
+      kCanShareText ? ShareText(utf8) : Recast(&PyUnicode_Type, types.string, Decode(utf8));
   reinterpret_cast<StringObject*>(*string)->native = Disown(std::move(text)).v_obj;
   return string;
 }
