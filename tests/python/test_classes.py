@@ -121,7 +121,7 @@ def test_generated_constructor_and_copies():
     assert shallow.extras.same_as(first.extras) and not deep.extras.same_as(first.extras)
     assert list(first.__replace__(extras=[2]).extras) == [2]
     pytest.raises(TypeError, first.__replace__, other=1).match("other")
-    pytest.raises(TypeError, hash, first)
+    assert hash(first) != hash(shallow)  # A class that can change still hashes by identity.
 
 
 def test_frozen_ordered_class():

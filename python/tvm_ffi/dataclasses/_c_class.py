@@ -89,12 +89,10 @@ def c_class(
             members["__repr__"] = object.__repr__
         if eq:
             members["__eq__"] = _comparison("Eq")
-            # Equal objects must hash alike, and the inherited hash is by identity.
-            members["__hash__"] = _hash if frozen else None
         if order:
             for name in ("Lt", "Le", "Gt", "Ge"):
                 members[f"__{name.lower()}__"] = _comparison(name)
-        if unsafe_hash:
+        if unsafe_hash or (eq and frozen):
             members["__hash__"] = _hash
         if match_args:
             members["__match_args__"] = _positional_names(info)
