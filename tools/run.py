@@ -31,6 +31,10 @@ def run(*words: str | Path) -> None:
         sys.exit(f"{Path(command[0]).name} failed with status {status}")
 
 
+def output(*words: str | Path) -> str:
+    return subprocess.check_output(words, cwd=ROOT, text=True)
+
+
 def pip(*words: str | Path) -> None:
     run(PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet", *words)
 
@@ -83,26 +87,29 @@ def test(arguments: Sequence[str]) -> None:
 
 
 def tracked(*patterns: str) -> list[str]:
-    command = ["git", "ls-files", "-z", "--", *patterns]
-    return subprocess.check_output(command, cwd=ROOT, text=True).split("\0")[:-1]
+    return output("git", "ls-files", "-z", "--", *patterns).split("\0")[:-1]
 
 
-def system_headers() -> list[str]:
+def unbuilt_flags() -> list[str]:
+    """For what CMake does not build, such as the examples and the tests' kernels."""
     script = (
         "import nanobind, pybind11, sysconfig; print(nanobind.include_dir()); "
         "print(pybind11.get_include()); print(sysconfig.get_path('include'))"
     )
-    folders = subprocess.check_output([PYTHON, "-c", script], text=True).splitlines()
-    return [f"-isystem{folder}" for folder in (*folders, "/usr/include/opencv4")]
+    folders = [*output(PYTHON, "-c", script).splitlines(), "/usr/include/opencv4"]
+    macros = ["-DVARIANT=1", '-DPEER="peer"', "-DPEER_PATCH=14"]
+    return ["-Iinclude", *macros, *(f"-isystem{folder}" for folder in folders)]
 
 
 def tidy(source: str, flags: Sequence[str]) -> str:
     """What clang-tidy has against one file."""
-    standard = "-std=c11" if source.endswith(".c") else "-std=c++17"
-    # What CMake does not build, such as the examples, needs only the headers.
-    built = source.startswith(("src/", "tests/cpp/"))
-    how = ["-p", str(CPP_BUILD)] if built else ["--", standard, "-Iinclude", *flags]
-    command = ["clang-tidy", "--quiet", source, *how]
+    command = ["clang-tidy", "--quiet", source]
+    if source.startswith(("src/", "tests/cpp/")):
+        # g++ keeps backtrace.h among its own headers. Compiler warnings are the build's business.
+        private = output("c++", "-print-file-name=include").strip()
+        command += [f"-p={CPP_BUILD}", f"--extra-arg=-idirafter{private}", "--extra-arg=-Wno-error"]
+    else:
+        command += ["--", "-std=c11" if source.endswith(".c") else "-std=c++17", *flags]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     return result.stdout + result.stderr if result.returncode else ""
 
@@ -118,7 +125,7 @@ def lint(arguments: Sequence[str]) -> None:
     sources = arguments or tracked("*.c", "*.cc")
     print(f"+ clang-tidy on {len(sources)} files", flush=True)
     with ThreadPoolExecutor(CORES) as pool:
-        if findings := "".join(pool.map(tidy, sources, repeat(system_headers()))):
+        if findings := "".join(pool.map(tidy, sources, repeat(unbuilt_flags()))):
             sys.exit(findings)
 
 

@@ -52,7 +52,8 @@ const DLPackExchangeAPI* ExchangeTable(PyObject* tensor) {
 
 PyObject* EmptyLike(PyObject*, PyObject* const* args, size_t, PyObject*) {
   static const DLPackExchangeAPI* table = nullptr;
-  if (table == nullptr && (table = ExchangeTable(args[0])) == nullptr) return nullptr;
+  if (table == nullptr) table = ExchangeTable(args[0]);
+  if (table == nullptr) return nullptr;
   DLTensor prototype;
   if (table->dltensor_from_py_object_no_sync(args[0], &prototype) != 0) return nullptr;
 

@@ -22,7 +22,7 @@ class dtype(_core.DataType):
     @property
     def itemsize(self) -> int:
         """The bytes of one element, rounded up."""
-        return (self.bits * self.lanes + 7) // 8
+        return (self.bits * abs(self.lanes) + 7) // 8
 
     @property
     def is_bool(self) -> builtins.bool:

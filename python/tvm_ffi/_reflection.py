@@ -86,10 +86,10 @@ def _members(info: TypeInfo) -> Iterator[tuple[str, object]]:
         yield method.name, staticmethod(function) if method.is_static else function
 
 
-def _refuse_construction(type_key: str) -> Callable[..., NoReturn]:
+def refuse_construction(type_key: str) -> Callable[..., NoReturn]:
     def __init__(self: Object, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError(
-            f"{type(self).__name__} cannot be constructed: {type_key} has no constructor"
+            f"{type(self).__name__} cannot be constructed: {type_key} has no constructor here"
         )
 
     return __init__
@@ -102,7 +102,7 @@ def _constructors(info: TypeInfo, *, init: bool) -> Iterator[tuple[str, object]]
     if init and function is not None:
         yield "__init__", _core.Constructor(function, info.type_key, True)
     elif init:
-        yield "__init__", _refuse_construction(info.type_key)
+        yield "__init__", refuse_construction(info.type_key)
 
 
 def bind_class(cls: type, type_key: str, *, init: bool) -> bool:
@@ -159,6 +159,7 @@ def shallow_copy(instance: _Instance) -> _Instance:
         raise TypeError(f"{info.type_key} cannot be copied: its C++ class is not copyable")
     result = CObject.__new__(type(instance))
     result.__init_handle_by_constructor__(copy, instance)
+    getattr(result, "__dict__", {}).update(getattr(instance, "__dict__", {}))
     return result
 
 

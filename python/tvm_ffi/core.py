@@ -147,13 +147,16 @@ class Bytes(bytes):
 class Shape(tuple[int, ...]):
     """A tuple of integers that native code receives as a Shape."""
 
-    __slots__ = ()
+    _native: CObject | None = None
 
     def __new__(cls, content: Iterable[SupportsIndex]) -> Self:
         try:
             return super().__new__(cls, map(operator.index, content))
         except TypeError as error:
             raise ValueError(f"a Shape is a sequence of integers: {error}") from None
+
+    def __reduce__(self) -> tuple[type[Self], tuple[tuple[int, ...]]]:
+        return type(self), (tuple(self),)
 
 
 def device(device_type: object, index: object = None) -> Device:

@@ -74,7 +74,9 @@ TVM_FFI_COLD PyObject* ReturnView(const TVMFFIAny& view, PyObject* const* args,
       return Wrap(AnyView::CopyFromTVMFFIAny(packed[i])).release();
     }
   }
-  return NonScalarToPython(view, nullptr);
+  if (IsInEndedFrame(view.v_ptr))
+    Raise(PyExc_ValueError, "the result is a view whose call has returned");
+  return NewView(view.v_ptr);
 }
 
 TVM_FFI_COLD void Failed(int status, const TVMFFIAny& result) {

@@ -24,9 +24,11 @@ class SharedRef {
 
 // The callable receives tensors as `framework`'s, if there is one.
 Function WrapCallable(PyObject* callable, const DLPackExchangeAPI* framework);
+// A function at a raw address.
+Function WrapSymbol(void* symbol, bool is_mlir_packed, PyObject* keep_alive);
 ObjectRef WrapOpaque(PyObject* object);
 
-// The Python object that one of the two above holds; null for any other native object.
+// The Python object that a native one holds in a SharedRef, or null.
 PyObject* HeldObject(TVMFFIObject* handle);
 
 }  // namespace ferrule

@@ -86,8 +86,8 @@ void CollectCyclic(PyObject* /*self*/, PyObject* args) {
     return;
   }
   const std::vector<ObjectRef> suspects = LiveCyclic();
-  std::vector<TVMFFIObject*> roots;
-  for (const ObjectRef& suspect : suspects) roots.push_back(HandleOf(suspect));
+  std::vector<TVMFFIObject*> roots(suspects.size());
+  std::transform(suspects.begin(), suspects.end(), roots.begin(), HandleOf);
   Arrivals inside;
   CountArrivals(roots, SIZE_MAX, &inside);
   for (TVMFFIObject* root : roots) ++inside[root];

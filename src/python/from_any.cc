@@ -1,6 +1,7 @@
 #include "python/from_any.h"
 
 #include "python/tensor/export.h"
+#include "python/tensor/loan.h"
 #include "python/types/data_type.h"
 #include "python/types/device.h"
 #include "python/types/string.h"
@@ -11,14 +12,6 @@ namespace {
 Ref PlainBytes(const TVMFFIAny& value) {
   const std::string_view bytes = OwnedText(value);
   return Ref(PyBytes_FromStringAndSize(bytes.data(), static_cast<Py_ssize_t>(bytes.size())));
-}
-
-Ref NativeBytes(Any value) {
-  Ref bytes = Recast(&PyBytes_Type, types.bytes_class, PlainBytes(RawOf(value)));
-  const Ref native(Allocate(types.wrapper));
-  Adopt(*native, std::move(value));
-  Check(PyObject_SetAttr(*bytes, FERRULE_NAME("_native"), *native));
-  return bytes;
 }
 
 Ref VoidPointer(void* address) {
@@ -35,14 +28,16 @@ Ref FromObject(Any value, const DLPackExchangeAPI* framework) {
     case kTVMFFIStr:
       return NativeString(std::move(value));
     case kTVMFFIBytes:
-      return NativeBytes(std::move(value));
+      return Attach(Recast(&PyBytes_Type, types.bytes_class, PlainBytes(RawOf(value))), value);
     case kTVMFFIShape: {
       const TVMFFIShapeCell* shape = TVMFFIShapeGetCellPtr(handle);
-      return Recast(&PyTuple_Type, types.shape_class, IntegerTuple(shape->data, shape->size));
+      return Attach(
+          Recast(&PyTuple_Type, types.shape_class, IntegerTuple(shape->data, shape->size)), value);
     }
     case kTVMFFIOpaquePyObject:
       return Ref::Borrow(static_cast<PyObject*>(TVMFFIOpaqueObjectGetCellPtr(handle)->handle));
     case kTVMFFITensor:
+      Loan::SecureIfLent(handle);
       if (Ref tensor = framework != nullptr ? ToFramework(handle, framework) : Ref()) return tensor;
       break;
     case kTVMFFIArray:
@@ -73,11 +68,9 @@ Ref FromPlain(const TVMFFIAny& value) {
       return NewDataType(value.v_dtype);
     case kTVMFFIDevice:
       return NewDevice(value.v_device);
-    case kTVMFFIDLTensorPtr: {
-      Ref tensor(Allocate(ClassOf(kTVMFFITensor)));
-      AsWrapper<TensorWrapper>(*tensor)->view = static_cast<DLTensor*>(value.v_ptr);
-      return tensor;
-    }
+    case kTVMFFIDLTensorPtr:
+      Raise(PyExc_ValueError,
+            "native code has stored a borrowed view of a tensor, which may be gone");
     default:
       Raise(PyExc_ValueError, "a value with the type index %d is not owned, and has no Python form",
             value.type_index);
@@ -85,6 +78,12 @@ Ref FromPlain(const TVMFFIAny& value) {
 }
 
 }  // namespace
+
+PyObject* NewView(void* tensor) {
+  auto* wrapper = Allocate<TensorWrapper>(ClassOf(kTVMFFITensor));
+  wrapper->view = static_cast<DLTensor*>(tensor);
+  return reinterpret_cast<PyObject*>(wrapper);
+}
 
 PyObject* NonScalarToPython(TVMFFIAny value, const DLPackExchangeAPI* framework) {
   return (HoldsObject(value) ? FromObject(Own(value), framework) : FromPlain(value)).release();

@@ -18,6 +18,9 @@ TVM_FFI_INLINE PyObject* OwnedToPython(const TVMFFIAny& value, const DLPackExcha
   return NonScalarToPython(value, framework);
 }
 
+// A Tensor wrapper that borrows a DLTensor.
+PyObject* NewView(void* tensor);
+
 inline Ref ToPython(Any value, const DLPackExchangeAPI* framework = nullptr) {
   return Ref(OwnedToPython(Disown(std::move(value)), framework));
 }

@@ -12,6 +12,8 @@ void Raise(PyObject* type, const char* format, ...) {
   throw PythonError();
 }
 
+void ThrowPending() { throw PythonError(); }
+
 Ref TakeException() {
   PyObject* type = nullptr;
   PyObject* value = nullptr;

@@ -44,13 +44,15 @@ extern std::atomic<bool> exiting;
 // would touch Python objects calls this first, and such a thread goes no further.
 TVM_FFI_COLD void RetireIfAbandoned();
 
+[[noreturn]] TVM_FFI_COLD void ThrowPending();
+
 template <typename T>
-T* Check(T* result) {
-  if (TVM_FFI_PREDICT_FALSE(result == nullptr)) throw PythonError();
+TVM_FFI_INLINE T* Check(T* result) {
+  if (TVM_FFI_PREDICT_FALSE(result == nullptr)) ThrowPending();
   return result;
 }
-inline Py_ssize_t Check(Py_ssize_t status) {
-  if (TVM_FFI_PREDICT_FALSE(status < 0)) throw PythonError();
+TVM_FFI_INLINE Py_ssize_t Check(Py_ssize_t status) {
+  if (TVM_FFI_PREDICT_FALSE(status < 0)) ThrowPending();
   return status;
 }
 
@@ -73,7 +75,7 @@ class Ref {
     std::swap(object_, other.object_);
     return *this;
   }
-  ~Ref() noexcept(false) {  // A finaliser may end the thread.
+  TVM_FFI_INLINE ~Ref() noexcept(false) {  // A finaliser may end the thread.
     if (object_ == nullptr) return;
     if (TVM_FFI_PREDICT_FALSE(exiting.load(std::memory_order_relaxed))) RetireIfAbandoned();
     Py_DECREF(object_);

@@ -53,7 +53,14 @@ Via ChooseWithoutTable(PyTypeObject* type) {
   if (DerivesFrom(type, "cuda.bindings.driver", "CUstream")) return Via::kDriverStream;
   if (KeepsDLPackOf(type, "numpy", "ndarray")) return Via::kNumpy;
   if (KeepsDLPackOf(type, "jax._src.array", "ArrayImpl")) return Via::kJax;
-  if (has("__dlpack__")) return Via::kDLPack;
+  // NumPy's scalars are numbers, though newer ones can export themselves as tensors.
+  const bool is_scalar = DerivesFrom(type, "numpy", "generic");
+  if (has("__dlpack__") && !is_scalar) return Via::kDLPack;
+  const auto named = [=](std::string_view start) {
+    return is_scalar && std::string_view(type->tp_name).rfind(start, 0) == 0;
+  };
+  if (named("ml_dtypes.int") || named("ml_dtypes.uint")) return Via::kInteger;
+  if (named("ml_dtypes.float") || named("ml_dtypes.bfloat")) return Via::kReal;
   if (is(&PyBool_Type) || DerivesFrom(type, "numpy", "bool_")) return Via::kBool;
   if (is(&PyLong_Type) || DerivesFrom(type, "numbers", "Integral")) return Via::kInteger;
   if (is(&PyFloat_Type) || DerivesFrom(type, "numbers", "Real")) return Via::kReal;
@@ -100,7 +107,7 @@ Route Choose(PyTypeObject* type) {
   // to have no read-only tensors.
   const bool borrows =
       table->dltensor_from_py_object_no_sync != nullptr && DerivesFrom(type, "paddle", "Tensor");
-  return {borrows ? Via::kTableView : Via::kTable, table};
+  return {borrows ? Via::kPaddle : Via::kTable, table};
 }
 
 }  // namespace

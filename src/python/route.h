@@ -14,7 +14,7 @@ enum class Via : uint8_t {
   // Other frameworks' tensors.
   kTorch,
   kTorchOwnTable,  // A subclass that brings a table of its own.
-  kTableView,
+  kPaddle,
   kTable,
   kNumpy,
   kJax,

@@ -127,6 +127,13 @@ void CheckStack() {
   }
 }
 
+bool IsInEndedFrame(const void* address) {
+  const StackEnd end = FindStackEnd();
+  const auto place = reinterpret_cast<uintptr_t>(address);
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return end.reserve != 0 && end.lowest <= place && place < here;
+}
+
 void WatchForExit() {
   static PyMethodDef note = Method<NoteExitThread>("_note_exit", METH_O);
   CallHelper("atexit", "register", *Ref(PyCFunction_New(&note, nullptr)),

@@ -72,7 +72,7 @@ class Converter {
         return Handle(value);
       case Via::kTorch:
       case Via::kTorchOwnTable:
-      case Via::kTableView:
+      case Via::kPaddle:
       case Via::kTable:
       case Via::kNumpy:
       case Via::kJax:
@@ -122,15 +122,17 @@ class Converter {
       case Via::kDeviceProtocol:
         return Disown(FromPair(*CallMethod(value, FERRULE_NAME("__dlpack_device__"))));
       case Via::kShape:
-        return Disown(Own(Sequence(value)).cast<Shape>());
+        // As a key, a Shape counts by identity, so it has to cross as one object every time.
+        if (AttachedTo(value) == nullptr)
+          Attach(Ref::Borrow(value), Own(Sequence(value)).cast<Shape>());
+        return Disown(AttachedTo(value));
       case Via::kNativeString:
         return NativeOf(value) != nullptr ? Retained(TaggedObject(NativeOf(value))) : Text(value);
       case Via::kString:
         return Text(value);
-      case Via::kNativeBytes: {
-        const Ref native(PyObject_GetAttr(value, FERRULE_NAME("_native")));
-        return IsWrapper(*native) ? Handle(*native) : CopyBytes(value);
-      }
+      case Via::kNativeBytes:
+        if (Any native = AttachedTo(value); native != nullptr) return Disown(std::move(native));
+        [[fallthrough]];
       case Via::kBytes:
         return CopyBytes(value);
       case Via::kSequence:
@@ -267,7 +269,8 @@ class Converter {
   TVMFFIAny Handle(PyObject* wrapper) const {
     if (AsWrapper(wrapper)->handle == nullptr && PyObject_TypeCheck(wrapper, types.tensor) != 0 &&
         AsWrapper<TensorWrapper>(wrapper)->view != nullptr) {
-      frame_->Refuse(PyExc_ValueError, {"a borrowed view of a tensor cannot be stored"});
+      frame_->Refuse(PyExc_ValueError,
+                     {"a borrowed view of a tensor cannot be stored or returned"});
     }
     return Retained(TaggedObject(LiveHandle(wrapper)));
   }

@@ -213,6 +213,19 @@ PyTypeObject* ClassOf(int32_t type_index) {
   return Check(FindClassOf(type_index));
 }
 
+Ref Attach(Ref value, const Any& object) {
+  const Ref holder(Allocate(types.wrapper));
+  Adopt(*holder, object);
+  Check(PyObject_SetAttr(*value, FERRULE_NAME("_native"), *holder));
+  return value;
+}
+
+Any AttachedTo(PyObject* value) {
+  const Ref holder(PyObject_GetAttr(value, FERRULE_NAME("_native")));
+  return AnyView::CopyFromTVMFFIAny(
+      TaggedObject(IsWrapper(*holder) ? AsWrapper(*holder)->handle : nullptr));
+}
+
 Ref Wrap(Any object) {
   PyTypeObject* type = ClassOf(object.type_index());
   Ref wrapper(object.type_index() == kTVMFFIFunction ? NewFunctionWrapper(type) : Allocate(type));

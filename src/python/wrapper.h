@@ -95,6 +95,11 @@ void SetClassOf(int32_t type_index, PyTypeObject* type);
 PyTypeObject* FindClassOf(int32_t type_index);
 // Made on demand for a type that has none.
 PyTypeObject* ClassOf(int32_t type_index);
+// Bytes and Shape derive from builtins of variable size, so they keep their object in an attribute.
+Ref Attach(Ref value, const Any& object);
+// None if there is none.
+Any AttachedTo(PyObject* value);
+
 // A new wrapper of the object's class.
 Ref Wrap(Any object);
 

@@ -18,6 +18,7 @@ constexpr int kRounds = 300;
 void InParallel(const std::function<void(int, int)>& work) {
   std::atomic<int> waiting{kThreads};
   std::vector<std::thread> threads;
+  threads.reserve(kThreads);
   for (int thread = 0; thread < kThreads; ++thread) {
     threads.emplace_back([&, thread] {
       for (--waiting; waiting != 0;) std::this_thread::yield();

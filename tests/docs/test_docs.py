@@ -34,4 +34,6 @@ def test_links_lead_somewhere():
             file = page.parent / target
             assert file.exists(), f"{page.name} links to {target}"
             if anchor:
-                assert f"# {anchor.replace('-', ' ')}\n" in file.read_text("utf-8").lower().replace("-", " ")
+                assert f"# {anchor.replace('-', ' ')}\n" in file.read_text("utf-8").lower().replace(
+                    "-", " "
+                )

@@ -39,7 +39,7 @@ def test_callback_keeps_no_reference_to_its_arguments(lib):
 
 
 def test_view_ends_with_its_callback(lib, kernels):
-    kept = []
+    kept, stored = [], tvm_ffi.List()
 
     def callback(view):
         kept.extend([view, lib.echo(view)])
@@ -47,9 +47,16 @@ def test_view_ends_with_its_callback(lib, kernels):
         assert repr(view) == "float32[3]@cpu:0"
         pytest.raises(BufferError, np.from_dlpack, view)
         pytest.raises(ValueError, tvm_ffi.List, [view])
+        lib.append(stored, view)
+        lib.keep(view)
 
     kernels.apply_to_view(callback, np.ones(3, np.float32))
     assert len(kept) == 2
+    pytest.raises(ValueError, stored.pop).match("borrowed view")
+    pytest.raises(ValueError, lib.keep, None).match("view whose call has returned")
+    pytest.raises(ValueError, kernels.apply_to_view, lambda view: view, np.ones(1)).match(
+        "borrowed view"
+    )
     for view in kept:
         for use in (kernels.first, lambda view: view.shape):
             with pytest.raises(ValueError, match="view whose call has returned"):
@@ -131,6 +138,8 @@ class Holder:
         lambda h: tvm_ffi.Dict({"a": {"b": h}}),
         lambda h: tvm_ffi.Array([tvm_ffi.convert(h.method)] * 2),
         tvm_ffi.convert,
+        lambda h: tvm_ffi.convert(ValueError(h)),
+        lambda h: tvm_ffi.Function.__from_extern_c__(1, keep_alive_object=h),
     ],
 )
 def test_cycles_through_native_objects_are_collected(lib, close):

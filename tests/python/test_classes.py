@@ -137,6 +137,11 @@ def test_frozen_ordered_class():
     assert Point(1, 2).__replace__(x=5).x == 5
 
 
+def test_c_class_without_a_constructor():
+    cls = c_class("test.Overloaded", init=False)(type("Closed", (tvm_ffi.Object,), {}))
+    pytest.raises(TypeError, cls).match("cannot be constructed")
+
+
 def test_init_ffi_api_binds_one_level(monkeypatch):
     target = types.ModuleType("target")
     monkeypatch.setitem(sys.modules, "target", target)

@@ -145,6 +145,14 @@ def test_tensors_and_functions_compare_by_identity():
         assert Array([value]) == Array([value]) != Array([make()])
 
 
+def test_shapes_and_opaque_objects_as_keys():
+    shape, opaque = tvm_ffi.Shape([1, 2]), object()
+    table = Dict({shape: 1, opaque: 2})
+    assert (table[shape], table[opaque], dict(table)) == (1, 2, {(1, 2): 1, opaque: 2})
+    assert Array([opaque]) == Array([opaque]) != Array([object()])
+    assert hash(Array([opaque])) == hash(Array([opaque]))
+
+
 def test_repr():
     items = List([Array([1, "a"]), Map({"k": None})])
     items.append(items)

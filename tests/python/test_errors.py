@@ -130,7 +130,8 @@ def test_callbacks_exception_comes_back_itself(lib, exception, through):
 def test_native_code_sees_the_python_frames(lib):
     kind, _, backtrace = lib.catch_error(raiser(ZeroDivisionError()))
     assert kind == "RuntimeError"
-    assert backtrace.startswith(f'  File "{__file__}", line 12, in callback\n')
+    line = raiser.__code__.co_firstlineno + 2
+    assert backtrace.startswith(f'  File "{__file__}", line {line}, in callback\n')
     assert "atch" in backtrace.splitlines()[1]
 
 

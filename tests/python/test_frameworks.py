@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.testing._internal.two_tensor import TwoTensor
 
+OLD_TORCH = torch.__version__ < "2.10"  # The last ones for Python 3.9 have no exchange table.
 MAKERS = {
     "numpy": np.array,
     "torch": torch.tensor,
@@ -61,6 +62,8 @@ def test_kernel_reads_and_writes_in_place(kernels, source, target):
 
 @pytest.mark.parametrize("name", [*COMMON, "float64", "int64", "complex128"])
 def test_dtypes_of_numpy_torch_and_paddle(kernels, name):
+    if name.startswith("float8") and OLD_TORCH:
+        pytest.skip("this torch cannot export float8")
     tensors = (
         np.zeros((2, 3), name),
         torch.empty(2, 3, dtype=getattr(torch, name)),
@@ -78,11 +81,14 @@ def test_dtypes_of_numpy_torch_and_paddle(kernels, name):
 
 @pytest.mark.parametrize("name", [*COMMON, "float4_e2m1fn"])
 def test_dtypes_of_jax(kernels, name):
+    if name.startswith(("float8", "float4")) and jax.__version_info__ < (0, 7):
+        pytest.skip("this JAX cannot export the small floats")
     x = jnp.zeros((2, 4), name)
     seen = kernels.describe(x)
     assert (seen["dtype"], seen["shape"], seen["data"]) == (name, (2, 4), address(x))
 
 
+@pytest.mark.skipif(OLD_TORCH, reason="this torch cannot export float4")
 def test_packed_float4(lib):
     x = torch.empty(3, dtype=torch.float4_e2m1fn_x2)
     assert tvm_ffi.from_dlpack(x).dtype == "float4_e2m1fnx2"
@@ -101,7 +107,9 @@ def test_torch_views_match_torchs_own_account(kernels, data, shape, dtype):
     x = torch.empty(300, dtype=dtype).as_strided(shape, strides, data.draw(st.integers(0, 50)))
     for _ in range(2):  # The second time, the tensor's kind is known.
         seen = kernels.describe(x)
-        assert (seen["data"], seen["shape"], seen["strides"]) == (x.data_ptr(), x.shape, x.stride())
+        assert (seen["data"], seen["shape"]) == (x.data_ptr(), x.shape)
+        # Older exports normalise the strides that are never used.
+        assert all(a == b or n < 2 for a, b, n in zip(seen["strides"], x.stride(), shape))
         assert seen["dtype"] == tvm_ffi.dtype(dtype)
 
 
@@ -172,7 +180,7 @@ def test_results_belong_to_the_callers_framework(lib, kernels, name):
     assert (type(same), same.data_ptr()) == (type(x), x.data_ptr())
     new = kernels.allocate(x, [2, 3], "int16", "cpu")
     assert (type(new), list(new.shape), tvm_ffi.dtype(new.dtype)) == (type(x), [2, 3], "int16")
-    assert kernels.apply_beside(x, kernels.has_allocator)
+    assert kernels.apply_beside(x, kernels.has_allocator) or (name == "torch" and OLD_TORCH)
     assert not kernels.has_allocator()
 
 
@@ -215,6 +223,7 @@ def test_containers_remember_the_framework(lib):
         lib.echo(table)["b"],
     ]
     assert all(type(element) is torch.Tensor for element in elements)
+    assert torch.ones(1) in lib.echo([torch.ones(1)])
     assert type(tvm_ffi.Array([x])[0]) is tvm_ffi.Tensor
 
 
@@ -240,6 +249,20 @@ def test_a_kept_tensor_survives_changes_to_its_source():
     p._clear_data()
     for tensor in kept:
         assert np.array_equal(tensor, floats(1 << 20))
+
+
+def test_callback_that_changes_the_source(lib):
+    x, p = torch.full([1 << 24], 7.0), paddle.full([1 << 24], 7.0)
+    assert lib.apply(lambda kept: setattr(x, "data", torch.zeros(1)) or kept, x)[-1] == 7
+    assert lib.apply(lambda kept: p._clear_data() or kept, p)[-1] == 7
+
+
+def test_paddle_tensors_without_memory(lib):
+    assert lib.echo(paddle.ones([0, 2])).shape == [0, 2]
+    for clear in ("_clear_data", "_clear_dataptr"):
+        x = paddle.ones([4])
+        getattr(x, clear)()
+        pytest.raises((RuntimeError, ValueError), lib.echo, x)
 
 
 def test_arguments_are_released_when_the_call_ends(lib):
@@ -276,11 +299,8 @@ def test_read_only_memory_is_never_handed_out_as_writable(lib, kernels, tmp_path
         ):
             with pytest.raises(TypeError, match="ReadOnlyTensor"):
                 write(x)
-    assert not (
-        tensor.writable
-        or np.asarray(tensor).flags.writeable
-        or np.from_dlpack(tensor).flags.writeable
-    )
+    assert not (tensor.writable or np.asarray(tensor).flags.writeable)
+    assert not tvm_ffi.from_dlpack(tensor.__dlpack__(max_version=(1, 0))).writable
     with pytest.raises(BufferError, match="read-only"):
         tensor.__dlpack__()
 
@@ -297,16 +317,17 @@ def test_jax_arrays_that_have_no_single_buffer(tensors_path):
     run_python(
         """
         import sys, jax, pytest, tvm_ffi
-        jax.config.update("jax_num_cpu_devices", 2)
+        from jax.sharding import Mesh, NamedSharding, PartitionSpec
         first = tvm_ffi.load_module(sys.argv[1]).first
         x = jax.numpy.ones(4)
-        sharding = jax.NamedSharding(jax.make_mesh((2,), ("x",)), jax.sharding.PartitionSpec("x"))
+        sharding = NamedSharding(Mesh(jax.devices(), ("x",)), PartitionSpec("x"))
         pytest.raises(BufferError, first, jax.device_put(x, sharding)).match("2 devices")
         pytest.raises(jax.errors.ConcretizationTypeError, jax.jit(first), x)
         x.delete()
         pytest.raises(RuntimeError, first, x).match("deleted")
         """,
         tensors_path,
+        env={"XLA_FLAGS": "--xla_force_host_platform_device_count=2"},
     )
 
 

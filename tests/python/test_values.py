@@ -6,8 +6,10 @@ import enum
 import fractions
 import gc
 import pickle
+import sys
 import weakref
 
+import ml_dtypes
 import numpy as np
 import pytest
 import tvm_ffi
@@ -49,6 +51,8 @@ def test_plain_values_come_back_equal(lib, value):
         (np.float32(0.5), 0.5),
         (fractions.Fraction(1, 4), 0.25),
         (np.bool_(True), True),
+        (ml_dtypes.bfloat16(1.5), 1.5),
+        (ml_dtypes.int4(-3), -3),
         (bytearray(b"ab"), b"ab"),
         (provider(__tvm_ffi_int__=7), 7),
         (provider(__tvm_ffi_float__=1.5), 1.5),
@@ -256,8 +260,10 @@ def test_mapping_subclass_keeps_its_own_order(lib):
 def test_container_changed_while_it_is_converted(lib):
     items = []
     items += [type("Clearer", (), {"__tvm_ffi_int__": lambda self: items.clear() or 1})(), 2]
-    with pytest.raises(RuntimeError, match="changed size"):
-        lib.echo(items)
+    if getattr(sys, "abiflags", "").endswith("t"):  # Without a GIL, a snapshot is converted.
+        assert lib.echo(items) == [1, 2]
+    else:
+        pytest.raises(RuntimeError, lib.echo, items).match("changed size")
 
 
 def test_class_changed_after_first_use(lib):

@@ -198,7 +198,7 @@ TVM_FFI_INLINE T CastOr(const TVMFFIAny* source, const OnMismatch& fail) {
 
 template <typename T>
 T CastValue(const TVMFFIAny* source) {
-  return CastOr<T>(source, [source] {
+  return CastOr<T>(source, [=] {
     if constexpr (kConvertible<T>) {
       FailCast(source, TypeTraits<T>::GetMismatchTypeInfo, TypeTraits<T>::TypeStr);
     }

@@ -91,7 +91,7 @@ class Closure : public FunctionObj {
 // An argument that is borrowed where it can be, and else is held for the length of the call.
 struct HeldArgument : OwnedValue {
   HeldArgument() = default;
-  template <typename T>
+  template <typename T, When<!std::is_same_v<Plain<T>, HeldArgument>> = 0>
   explicit HeldArgument(T&& value) {
     if constexpr (kNeedsOwner<Plain<T>>) {
       TypeTraits<Plain<T>>::MoveToAny(std::forward<T>(value), &raw);

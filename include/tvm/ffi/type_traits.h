@@ -313,8 +313,9 @@ struct FallbackOnlyTraitsBase : TypeTraitsBase {
   template <typename Fallback>
   static bool TryFallback(const TVMFFIAny* source, std::optional<T>* result) {
     auto value = TypeTraits<Fallback>::TryCastFromAnyView(source);
-    if (value) result->emplace(TypeTraits<T>::ConvertFallbackValue(*std::move(value)));
-    return value.has_value();
+    if (!value) return false;
+    result->emplace(TypeTraits<T>::ConvertFallbackValue(*std::move(value)));
+    return true;
   }
 };
 

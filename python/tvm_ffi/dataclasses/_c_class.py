@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from .. import _core
-from .._reflection import TypeInfo
+from .._reflection import TypeInfo, refuse_construction
 from ..core import Object, _recursive_hash, _runtime_holding_gil
 from ..registry import register_object
 
@@ -80,6 +80,8 @@ def c_class(
             )
 
         members: dict[str, object] = {}
+        if not init:
+            members["__init__"] = refuse_construction(type_key)
         if frozen:
             for field in info.all_fields():
                 if isinstance(inspect.getattr_static(cls, field.name), _core.Field):

@@ -39,7 +39,11 @@ DLManagedTensorVersioned* ExportThroughTable(PyObject* value, const DLPackExchan
         Py_TYPE(value)->tp_name);
 }
 
-Loan* BorrowThroughTable(PyObject* value, const DLPackExchangeAPI* table, Frame* frame) {
+Loan* ImportPaddle(PyObject* value, const DLPackExchangeAPI* table, Frame* frame) {
+  // The table crashes on a tensor that has lost its memory, which `__dlpack__` refuses.
+  if (*CallMethod(value, FERRULE_NAME("_is_initialized")) != Py_True) {
+    return ImportThroughMethod(value, Via::kPaddle, frame);
+  }
   DLTensor source;
   if (table->dltensor_from_py_object_no_sync(value, &source) != 0) throw PythonError();
   CheckDescriptor(source);
@@ -115,8 +119,8 @@ TVM_FFI_INLINE Loan* Import(PyObject* value, Route route, Frame* frame) {
       [[fallthrough]];
     case Via::kTable:
       return ImportThroughTable(value, route.framework, frame);
-    case Via::kTableView:
-      return BorrowThroughTable(value, route.framework, frame);
+    case Via::kPaddle:
+      return ImportPaddle(value, route.framework, frame);
     case Via::kJax:
       return ImportJax(value, frame);
     case Via::kBuffer:

@@ -29,12 +29,16 @@ void Loan::Delete(void* handle, int flags) noexcept {
   if ((flags & kTVMFFIObjectDeleterFlagBitMaskWeak) != 0) std::free(loan);
 }
 
-void Loan::SettleKept() {
+void Loan::SecureOnce() {
   try {
-    if (secure_ != nullptr) secure_(this);
+    if (const Secure secure = secure_.exchange(nullptr)) secure(this);
   } catch (const PythonError&) {
     PyErr_Clear();  // The source is still held, which is all that its own export would do.
   }
+}
+
+void Loan::SettleKept() {
+  SecureOnce();
   ReleaseStrong(&header_);
 }
 

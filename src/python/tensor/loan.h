@@ -28,7 +28,7 @@ class Loan : public TensorObj {
   // The owners, of which there is one at a time. The caller holds the GIL.
   void OwnObject(PyObject* object, Secure secure = nullptr) {
     Own(NewRef(object), nullptr);
-    secure_ = secure;
+    secure_.store(secure, std::memory_order_relaxed);
   }
   template <typename Managed>
   void OwnManaged(Managed* managed) {
@@ -39,6 +39,11 @@ class Loan : public TensorObj {
   }
   // Only while the owner is a Python object.
   PyObject* source() const { return static_cast<PyObject*>(owner_); }
+
+  // For a tensor that reaches Python while its call is running: Python may then change the source.
+  static void SecureIfLent(TVMFFIObject* tensor) {
+    if (tensor->deleter == Delete) ObjectAt<Loan>(tensor)->SecureOnce();
+  }
 
   // Drops the creator's reference, with the GIL held.
   void Settle() {
@@ -74,12 +79,13 @@ class Loan : public TensorObj {
   }
   static Loan* Allocate(int32_t room);
   static void Delete(void* handle, int flags) noexcept;
+  void SecureOnce();
   void SettleKept();
 
   static FERRULE_GIL_GUARDED Pool pool_;
   void* owner_ = nullptr;
   void (*release_)(void*) = nullptr;  // Null when the owner is a Python object.
-  Secure secure_ = nullptr;
+  std::atomic<Secure> secure_{nullptr};
   Loan* next_ = nullptr;
   int32_t room_ = 0;
 };
@@ -94,7 +100,7 @@ inline Loan* Loan::Create(int32_t ndim) {
   }
   loan->header_.type_index = kTVMFFITensor;
   loan->header_.__padding = 0;
-  loan->secure_ = nullptr;
+  loan->secure_.store(nullptr, std::memory_order_relaxed);
   loan->ndim = ndim;
   loan->shape = loan->Storage();
   loan->strides = loan->Storage() + ndim;

@@ -149,9 +149,11 @@ bool FindLayout(PyObject* probe, Layout* layout) {
   unsigned long long impl, storage, keys, data, bytes, offset, numel, scalar_type;  // NOLINT
   ParseArgs(probe, "OKKKKKKKKOO", &tensor, &impl, &storage, &keys, &data, &bytes, &offset, &numel,
             &scalar_type, &sizes, &strides);
-  if ((layout->impl = FindWord(tensor, 40, impl)) == 0) return false;
+  layout->impl = FindWord(tensor, 40, impl);
+  if (layout->impl == 0) return false;
   const void* impl_object = At<const void*>(tensor, layout->impl);
-  if ((layout->storage = FindWord(impl_object, 48, storage)) == 0) return false;
+  layout->storage = FindWord(impl_object, 48, storage);
+  if (layout->storage == 0) return false;
   layout->memory = FindWord(At<const void*>(impl_object, layout->storage), 40, data);
   const size_t keys_offset = FindWord(impl_object, 208, keys);
   if (layout->memory == 0 || keys_offset < offsetof(Geometry, dispatch_keys)) return false;

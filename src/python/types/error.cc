@@ -19,6 +19,7 @@ PyObject* kind_by_class = nullptr;
 class PythonException : public ErrorObj {
  public:
   PythonException(PyObject* value, Error inner, size_t python_frames_size)
+      // NOLINTNEXTLINE(bugprone-throw-keyword-missing)
       : exception(value), inner_(std::move(inner)), python_frames_size_(python_frames_size) {
     static_cast<TVMFFIErrorCell&>(*this) = *inner_.get();
     update_backtrace = [](TVMFFIObjectHandle handle, const TVMFFIByteArray* text, int32_t mode) {
@@ -51,8 +52,8 @@ class PythonException : public ErrorObj {
 };
 
 const PythonException* AsPythonException(const ErrorObj* error) {
-  const bool is_ours = HeaderOf(error)->deleter == DeleteObject<PythonException>;
-  return is_ours ? static_cast<const PythonException*>(error) : nullptr;
+  return HeldException(HeaderOf(error)) != nullptr ? static_cast<const PythonException*>(error)
+                                                   : nullptr;
 }
 
 Ref Text(TVMFFIByteArray bytes) { return Decode(ToStringView(bytes), "backslashreplace"); }
@@ -186,6 +187,11 @@ void TranslateException() {
     RaiseForeignException();
     SetPythonError(MoveFromSafeCallRaised());
   }
+}
+
+PyObject* HeldException(TVMFFIObject* handle) {
+  const bool is_ours = handle->deleter == DeleteObject<PythonException>;
+  return is_ours ? *ObjectAt<PythonException>(handle)->exception : nullptr;
 }
 
 Error ToNativeError(PyObject* exception) {

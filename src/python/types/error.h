@@ -10,6 +10,8 @@ namespace ferrule {
 void SetPythonError(const Error& error);
 
 Error ToNativeError(PyObject* exception);
+// The exception that such an error holds; null for any other object.
+PyObject* HeldException(TVMFFIObject* handle);
 
 // Moves the pending Python exception into the raised slot, and returns -1.
 int RaiseNatively();

@@ -4,7 +4,7 @@
 #include "python/callback.h"
 #include "python/module_parts.h"
 #include "python/route.h"
-#include "python/thread.h"
+#include "python/tensor/torch.h"
 #include "python/wrapper.h"
 
 namespace ferrule {
@@ -59,40 +59,11 @@ void* ParseSymbol(PyObject* args, PyObject* kwargs, const char* name, PyObject**
   return address;
 }
 
-// Calls `symbol` with the address of the object that it keeps alive, or with null.
-class ExternFunction : public FunctionObj {
- public:
-  ExternFunction(void* symbol, PyObject* keep_alive, TVMFFISafeCallType entry)
-      : symbol_(symbol), keep_alive_(keep_alive) {
-    safe_call = entry;
-    cpp_call = nullptr;
-  }
-
-  static int CallSafe(void* handle, const TVMFFIAny* args, int32_t count, TVMFFIAny* result) {
-    const auto* self = ObjectAt<ExternFunction>(handle);
-    void* context = *self->keep_alive_ == Py_None ? nullptr : *self->keep_alive_;
-    return reinterpret_cast<TVMFFISafeCallType>(self->symbol_)(context, args, count, result);
-  }
-  // MLIR's packed form takes the address of each argument, and then of the status.
-  static int CallPackedMlir(void* handle, const TVMFFIAny* args, int32_t count, TVMFFIAny* result) {
-    void* context = nullptr;
-    int status = 0;
-    void* addresses[] = {&context, &args, &count, &result, &status};
-    reinterpret_cast<void (*)(void**)>(ObjectAt<ExternFunction>(handle)->symbol_)(addresses);
-    return status;
-  }
-
- private:
-  void* symbol_;
-  SharedRef keep_alive_;
-};
-
 template <bool kMlir>
 Ref FromSymbol(PyObject* /*unused*/, PyObject* args, PyObject* kwargs) {
   PyObject* keep_alive = Py_None;
   void* symbol = ParseSymbol(args, kwargs, kMlir ? "mlir_packed_symbol" : "c_symbol", &keep_alive);
-  return Wrap(Function(make_object<ExternFunction>(
-      symbol, keep_alive, kMlir ? ExternFunction::CallPackedMlir : ExternFunction::CallSafe)));
+  return Wrap(WrapSymbol(symbol, kMlir, keep_alive));
 }
 
 Ref ConvertFunc(PyObject* /*module*/, PyObject* args, PyObject* kwargs) {
@@ -104,6 +75,8 @@ Ref ConvertFunc(PyObject* /*module*/, PyObject* args, PyObject* kwargs) {
     Raise(PyExc_TypeError, "a %s is not callable", Py_TYPE(callable)->tp_name);
   const DLPackExchangeAPI* framework =
       tensor_class == Py_None ? nullptr : FindExchangeTable(tensor_class);
+  if (framework == nullptr && tensor_class == *FindLoaded("torch", "Tensor"))
+    framework = TorchFallbackTable();
   if (tensor_class != Py_None && framework == nullptr) {
     Raise(PyExc_TypeError, "tensor_cls must have __dlpack_c_exchange_api__, and %R does not",
           tensor_class);

@@ -120,7 +120,7 @@ Py_ssize_t Find(PyObject* self, PyObject* value, Any* found) {
     } else if (plain.type_index == kTVMFFIStr && IsOwnedString(item)) {
       equal = OwnedText(item) == Utf8Of(value);
     } else {
-      equal = Check(PyObject_RichCompareBool(*ToPython(*found), value, Py_EQ)) != 0;
+      equal = Check(PyObject_RichCompareBool(*WrapLike(*found, self), value, Py_EQ)) != 0;
     }
     if (equal) return position;
   }

@@ -12,7 +12,10 @@ using AnyDict = Dict<Any, Any>;
 // Called with 0 it gives the key, with 1 the value, and with 2 it advances. It reads a snapshot.
 Function MakeCursor(const Map<Any, Any>& table) {
   return Function::FromTyped([table, at = table.begin()](int64_t command) mutable -> Any {
-    if (command == 2) return at != table.end() && ++at != table.end();
+    if (command == 2) {
+      if (at != table.end()) ++at;
+      return at != table.end();
+    }
     if (at == table.end()) Fail("IndexError", {"The cursor has passed the last entry"});
     return command == 0 ? (*at).first : (*at).second;
   });

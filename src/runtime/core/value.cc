@@ -63,6 +63,24 @@ const ObjectRef& KeywordMarker() {
 }
 
 TVM_FFI_STATIC_INIT_BLOCK() {
+  // Each crossing wraps a host object anew, so it is the wrapped one whose identity counts.
+  const auto host = [](const OpaqueObj* object) {
+    return reinterpret_cast<intptr_t>(object->handle);
+  };
+  const auto same = [](const OpaqueObj* a, const OpaqueObj* b) { return a->handle == b->handle; };
+  const std::pair<const char*, Function> hooks[] = {
+      {"__any_hash__", Function::FromTyped(host)},
+      {"__any_equal__", Function::FromTyped(same)},
+      {"__ffi_hash__",
+       Function::FromTyped([host](const OpaqueObj* a, AnyView) { return host(a); })},
+      {"__ffi_eq__", Function::FromTyped([same](const OpaqueObj* a, const OpaqueObj* b, AnyView) {
+         return same(a, b);
+       })}};
+  for (const auto& [name, hook] : hooks) {
+    const TVMFFIByteArray column = ToByteArray(name);
+    const TVMFFIAny function = TaggedObject(HandleOf(hook));
+    CheckStatus(TVMFFITypeRegisterAttr(kTVMFFIOpaquePyObject, &column, &function));
+  }
   DefineGlobal("ffi.String", [](String text) { return text; });
   DefineGlobal("ffi.Bytes", [](Bytes bytes) { return bytes; });
   DefineGlobal("ffi.GetInvalidObject", [] { return Missing(); });

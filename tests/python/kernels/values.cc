@@ -130,7 +130,7 @@ void CallAtExit(const Function& f) {
       try {
         f();
       } catch (const Error& error) {
-        std::cout << error.what() << std::endl;
+        std::cout << error.what() << '\n';
       }
     }
   } late;

@@ -46,8 +46,9 @@ bool ConvertElement(const TVMFFIAny* source, OwnedValue* out) {
     return true;
   }
   auto converted = TryCastValue<T>(source);
-  if (converted) StoreAs<T>(*std::move(converted), &out->raw);
-  return converted.has_value();
+  if (!converted) return false;
+  StoreAs<T>(*std::move(converted), &out->raw);
+  return true;
 }
 
 }  // namespace tvm::ffi::details

@@ -108,7 +108,7 @@ class Tuple : public ObjectRef {
  private:
   void Fill(T... values) {
     data_ = ArrayObj::Create(sizeof...(T));
-    (GetArrayObj()->PushOwned(details::StoreAs<T>(std::move(values))), ...);
+    (GetArrayObj()->template PushAs<T>(std::move(values)), ...);
   }
 };
 

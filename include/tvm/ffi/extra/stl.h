@@ -206,8 +206,9 @@ struct TypeTraits<std::variant<T...>>
   template <typename Alternative>
   static bool TryAs(const TVMFFIAny* source, std::optional<Self>* result) {
     auto value = details::TryCastValue<Alternative>(source);
-    if (value) result->emplace(std::in_place_type<Alternative>, *std::move(value));
-    return value.has_value();
+    if (!value) return false;
+    result->emplace(std::in_place_type<Alternative>, *std::move(value));
+    return true;
   }
 };
 
