@@ -40,7 +40,7 @@ class Effort:
     seconds: float
 
 
-FULL = Effort(min_rounds=3, max_rounds=40, seconds=0.6)
+FULL = Effort(min_rounds=7, max_rounds=60, seconds=1.0)
 QUICK = Effort(min_rounds=1, max_rounds=5, seconds=0.1)
 
 

@@ -7,10 +7,10 @@
 namespace ferrule {
 namespace {
 
-constexpr Py_ssize_t kMaxCachedLines = 4096;
+constexpr Py_ssize_t kMaxCachedBacktraces = 256;
 constexpr size_t kMaxPythonFrames = 512;
 
-// An empty code object for `File "<file>", line <n>, in <function>`, or None for any other line.
+// An empty code object for `File "<file>", line <n>, in <function>`, or nothing for any other line.
 Ref ParseFrame(std::string_view line) {
   constexpr std::string_view kFile = "File \"";
   constexpr std::string_view kLine = "\", line ";
@@ -19,14 +19,14 @@ Ref ParseFrame(std::string_view line) {
   const size_t file_end = line.find(kLine);
   if (start == line.npos || line.substr(start, kFile.size()) != kFile || file_end == line.npos ||
       file_end < start + kFile.size()) {
-    return Ref::Borrow(Py_None);
+    return {};
   }
   int number = 0;
   const char* end = line.data() + line.size();
   const auto digits = std::from_chars(line.data() + file_end + kLine.size(), end, number);
   const std::string_view rest(digits.ptr, end - digits.ptr);
   if (digits.ec != std::errc() || number < 0 || rest.substr(0, kFunction.size()) != kFunction) {
-    return Ref::Borrow(Py_None);
+    return {};
   }
   const std::string file(line.substr(start + kFile.size(), file_end - start - kFile.size()));
   const Ref function = Decode(rest.substr(kFunction.size()), "backslashreplace");
@@ -37,40 +37,48 @@ Ref ParseFrame(std::string_view line) {
 // Before 3.11 a frame holds the one that was running when it was made, so only its code is kept.
 constexpr bool kFramesAreReusable = PY_VERSION_HEX >= 0x030B0000;
 
-Ref NewFrame(const Ref& code) {
+Ref NewFrame(PyObject* code) {
   static PyObject* const globals = PyDict_New();
   return Ref(reinterpret_cast<PyObject*>(
-      PyFrame_New(PyThreadState_Get(), reinterpret_cast<PyCodeObject*>(*code), globals, nullptr)));
+      PyFrame_New(PyThreadState_Get(), reinterpret_cast<PyCodeObject*>(code), globals, nullptr)));
 }
 
-Ref FrameFor(std::string_view line) {
+// A list with a frame, or its code, for each line.
+Ref FramesFor(std::string_view backtrace) {
   static PyObject* const cache = PyDict_New();
-  const Ref key(PyBytes_FromStringAndSize(line.data(), static_cast<Py_ssize_t>(line.size())));
-  Ref entry = FindItem(cache, *key);
-  if (!entry) {
-    if (PyDict_Size(cache) >= kMaxCachedLines) PyDict_Clear(cache);
-    entry = ParseFrame(line);
-    if (kFramesAreReusable && *entry != Py_None) entry = NewFrame(entry);
-    Check(PyDict_SetItem(cache, *key, *entry));
+  const Ref key(
+      PyBytes_FromStringAndSize(backtrace.data(), static_cast<Py_ssize_t>(backtrace.size())));
+  if (Ref known = FindItem(cache, *key)) return known;
+  Ref frames(PyList_New(0));
+  while (!backtrace.empty()) {
+    const std::string_view line = backtrace.substr(0, backtrace.find('\n'));
+    backtrace.remove_prefix(std::min(line.size() + 1, backtrace.size()));
+    if (const Ref code = ParseFrame(line))
+      Check(PyList_Append(*frames, kFramesAreReusable ? *NewFrame(*code) : *code));
   }
-  if (*entry == Py_None) return {};
-  return kFramesAreReusable ? std::move(entry) : NewFrame(entry);
+  if (PyDict_Size(cache) >= kMaxCachedBacktraces) PyDict_Clear(cache);
+  Check(PyDict_SetItem(cache, *key, *frames));
+  return frames;
 }
 
 }  // namespace
 
 void AddNativeFrames(std::string_view backtrace) {
-  while (!backtrace.empty()) {
-    const std::string_view line = backtrace.substr(0, backtrace.find('\n'));
-    backtrace.remove_prefix(std::min(line.size() + 1, backtrace.size()));
-    Ref frame;
-    try {
-      const ErrorStash stash;
-      frame = FrameFor(line);
-    } catch (const PythonError&) {
-      return;  // The stash has put the exception back, which matters more than its frames.
+  Ref frames;
+  try {
+    const ErrorStash stash;
+    frames = FramesFor(backtrace);
+    if (!kFramesAreReusable) {
+      frames = Ref(PySequence_List(*frames));
+      for (Py_ssize_t i = 0; i < PyList_GET_SIZE(*frames); ++i) {
+        PyList_SetItem(*frames, i, NewFrame(PyList_GET_ITEM(*frames, i)).release());
+      }
     }
-    if (frame) PyTraceBack_Here(reinterpret_cast<PyFrameObject*>(*frame));
+  } catch (const PythonError&) {
+    return;  // The stash has put the exception back, which matters more than its frames.
+  }
+  for (Py_ssize_t i = 0; i < PyList_GET_SIZE(*frames); ++i) {
+    PyTraceBack_Here(reinterpret_cast<PyFrameObject*>(PyList_GET_ITEM(*frames, i)));
   }
 }
 

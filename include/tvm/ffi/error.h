@@ -46,14 +46,18 @@ class TVM_FFI_HIDDEN Thrower {
   Thrower(const char* kind, const char* file, int line, const char* function)
       : kind_(kind), file_(file), function_(function), line_(line) {}
 
-  [[noreturn]] TVM_FFI_COLD void operator&(std::ostream& stream) const {
-    const std::string_view backtrace = ToStringView(*TVMFFIBacktrace(file_, line_, function_, 0));
-    TVMFFIObject* error = NewError(kind_, ErrorStream::TextOf(stream), backtrace);
-    if constexpr (kLog) std::cerr << ObjectUnsafe::RefFromBorrowed<Error>(error).FullMessage();
-    throw ObjectUnsafe::RefFromOwned<Error>(error);
-  }
+  // Inlined, because each frame that an exception crosses costs a tenth of the whole error.
+  [[noreturn]] TVM_FFI_INLINE void operator&(std::ostream& stream) const { throw Finish(stream); }
 
  private:
+  TVM_FFI_COLD Error Finish(std::ostream& stream) const {
+    const std::string_view backtrace = ToStringView(*TVMFFIBacktrace(file_, line_, function_, 0));
+    auto error =
+        ObjectUnsafe::RefFromOwned<Error>(NewError(kind_, ErrorStream::TextOf(stream), backtrace));
+    if constexpr (kLog) std::cerr << error.FullMessage();
+    return error;
+  }
+
   const char* kind_;
   const char* file_;
   const char* function_;
