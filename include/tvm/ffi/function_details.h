@@ -10,74 +10,98 @@ namespace tvm::ffi::details {
 
 // How a type appears in messages. A signature is a table of these, so that it costs no code.
 struct TypeText {
-  std::string (*name)();
-  std::string (*describe_mismatch)(const TVMFFIAny*);
+  const char* fixed_name;                              // Null where the name has to be built.
+  std::string (*build_name)();                         // Otherwise null.
+  std::string (*describe_mismatch)(const TVMFFIAny*);  // Null where the value's type says it all.
 };
+
+template <auto kFirst, auto kSecond>
+constexpr bool kIsSameFunction = false;
+template <auto kFunction>
+constexpr bool kIsSameFunction<kFunction, kFunction> = true;
+
+template <typename T>
+constexpr bool HasFixedName() {
+  if constexpr (std::is_base_of_v<DirectTraits<T>, TypeTraits<T>>) {
+    return kIsSameFunction<TypeTraits<T>::TypeStr, DirectTraits<T>::TypeStr>;
+  } else {
+    return false;
+  }
+}
 
 template <typename T>
 constexpr TypeText TextFor() {
   if constexpr (std::is_void_v<T> || kIsAnyOrView<T>) {
-    return {Type2Str<T>::v, nullptr};
+    return {kPlainName<T>, nullptr, nullptr};
   } else {
     static_assert(kConvertible<T>, "this type cannot cross the ABI: it has no TypeTraits");
-    return {TypeTraits<T>::TypeStr, TypeTraits<T>::GetMismatchTypeInfo};
+    using Traits = TypeTraits<T>;
+    constexpr auto kDescribe =
+        kIsSameFunction<Traits::GetMismatchTypeInfo, TypeTraitsBase::GetMismatchTypeInfo>
+            ? nullptr
+            : Traits::GetMismatchTypeInfo;
+    if constexpr (HasFixedName<T>()) {
+      return {Traits::Name(), nullptr, kDescribe};
+    } else {
+      return {nullptr, Traits::TypeStr, kDescribe};
+    }
   }
 }
 
-// Every library compiles the messages below. Their temporaries live and die in these members, so
-// that the messages themselves are a plain run of calls.
-class TVM_FFI_HIDDEN CallMessage {
- public:
-  CallMessage() = default;
-  CallMessage(const CallMessage&) = delete;
-  CallMessage& operator=(const CallMessage&) = delete;
-  TVM_FFI_COLD ~CallMessage() {}
-
-  TVM_FFI_COLD CallMessage& operator<<(const char* part) {
-    text.append(part);
-    return *this;
-  }
-  TVM_FFI_COLD CallMessage& operator<<(int32_t number) {
-    text.append(Decimal(number));
-    return *this;
-  }
-  TVM_FFI_COLD CallMessage& operator<<(const TypeText& type) {
-    return *this << type.name().c_str();
-  }
-  // `types` holds the `arity` parameters, then the result.
-  TVM_FFI_COLD CallMessage& Signature(const TypeText* types, int32_t arity) {
-    *this << "(";
-    for (int32_t i = 0; i < arity; ++i) *this << (i == 0 ? "" : ", ") << i << ": " << types[i];
-    return *this << ") -> " << types[arity];
-  }
-
-  std::string text;
-};
-
-inline std::string SignatureText(const TypeText* types, int32_t arity) {
-  return std::move(CallMessage().Signature(types, arity).text);
+TVM_FFI_COLD TVM_FFI_HIDDEN inline std::ostream& PrintType(std::ostream& out,
+                                                           const TypeText& type) {
+  return type.fixed_name != nullptr ? out << type.fixed_name : out << type.build_name();
 }
 
-[[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN inline void FailArity(const char* name,
-                                                               const TypeText* types, int32_t arity,
-                                                               int32_t given) {
-  CallMessage message;
-  message << "Mismatched number of arguments when calling: `" << name;
-  message.Signature(types, arity) << "`. Expected " << arity << " but got " << given;
-  Fail("TypeError", {message.text, " arguments"});
+// `types` holds the `arity` parameters, then the result.
+inline void PrintSignature(std::ostream& out, const TypeText* types, int32_t arity) {
+  for (int32_t i = 0; i <= arity; ++i) {
+    if (i < arity) out << (i == 0 ? "(" : ", ") << i << ": ";
+    if (i == arity) out << (i == 0 ? "() -> " : ") -> ");
+    PrintType(out, types[i]);
+  }
+}
+
+TVM_FFI_COLD TVM_FFI_HIDDEN inline std::string SignatureText(const TypeText* types, int32_t arity) {
+  ErrorStream text;
+  PrintSignature(text.stream(), types, arity);
+  return ErrorStream::TextOf(text.stream());
+}
+
+// Says that argument `index` does not convert or, with no `args`, that there were `index` of them.
+// Returns the kind of the error.
+TVM_FFI_COLD TVM_FFI_HIDDEN inline const char* PrintRefusal(std::ostream& out, const char* name,
+                                                            const TypeText* types, int32_t arity,
+                                                            const TVMFFIAny* args, int32_t index) {
+  if (args == nullptr) out << "Mismatched number of arguments";
+  if (args != nullptr) out << "Mismatched type on argument #" << index;
+  PrintSignature(out << " when calling: `" << name, types, arity);
+  if (args == nullptr) {
+    out << "`. Expected " << arity << " but got " << index << " arguments";
+    return "TypeError";
+  }
+  PrintType(out << "`. Expected `", types[index]) << "` but got `";
+  if (types[index].describe_mismatch == nullptr) {
+    out << TVMFFIGetTypeInfo(args[index].type_index)->type_key.data << "`";
+    return "TypeError";
+  }
+  const std::string got = types[index].describe_mismatch(args + index);
+  out << got << "`";
+  return MismatchKind(got);
+}
+
+[[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN inline void FailCall(const char* name,
+                                                              const TypeText* types, int32_t arity,
+                                                              const TVMFFIAny* args,
+                                                              int32_t index) {
+  ErrorStream message;
+  const char* kind = PrintRefusal(message.stream(), name, types, arity, args, index);
+  Thrower<false>(kind, nullptr, 0, nullptr) & message.stream();
 }
 
 // Reports that argument `index` of a call does not convert.
 struct ArgumentMismatch {
-  [[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN static void Throw(const char* name,
-                                                             const TypeText* types, int32_t arity,
-                                                             const TVMFFIAny* args, int32_t index) {
-    CallMessage message;
-    message << "Mismatched type on argument #" << index << " when calling: `" << name;
-    message.Signature(types, arity) << "`. Expected `" << types[index] << "` but got `";
-    FailMismatch(message.text, types[index].describe_mismatch(args + index), "`");
-  }
-  [[noreturn]] TVM_FFI_INLINE void operator()() const { Throw(name, types, arity, args, index); }
+  [[noreturn]] TVM_FFI_INLINE void operator()() const { FailCall(name, types, arity, args, index); }
 
   const char* name;
   const TypeText* types;
@@ -110,7 +134,7 @@ struct TypedCall<std::index_sequence<kIndex...>, R, Args...> {
         "a parameter must be T, const T& or T&&: the caller would not see a change");
     const TypeText* types = kSignature<Plain<R>, Plain<Args>...>;
     constexpr int32_t kArity = sizeof...(Args);
-    if (TVM_FFI_PREDICT_FALSE(count != kArity)) FailArity(name, types, kArity, count);
+    if (TVM_FFI_PREDICT_FALSE(count != kArity)) FailCall(name, types, kArity, nullptr, count);
     if constexpr (std::is_void_v<R>) {
       f(CastOr<Plain<Args>>(args + kIndex, ArgumentMismatch{name, types, kArity, args, kIndex})...);
     } else {

@@ -43,12 +43,15 @@ namespace details {
 // Marks the description of a value that has the right type but does not fit.
 constexpr const char* kOutOfRange = ", which is out of range for ";
 
+inline const char* MismatchKind(const std::string& got) {
+  return std::strstr(got.c_str(), kOutOfRange) == nullptr ? "TypeError" : "OverflowError";
+}
+
 // Raises for a refused value: `{lead}{got}{tail}`.
 [[noreturn]] TVM_FFI_COLD TVM_FFI_HIDDEN inline void FailMismatch(std::string_view lead,
                                                                   const std::string& got,
                                                                   std::string_view tail) {
-  Fail(std::strstr(got.c_str(), kOutOfRange) == nullptr ? "TypeError" : "OverflowError",
-       {lead, got, tail});
+  Fail(MismatchKind(got), {lead, got, tail});
 }
 
 // `lead`, the items with `separator` between them, then `tail`.
@@ -82,6 +85,8 @@ TVM_FFI_COLD TVM_FFI_HIDDEN inline std::string MakeSchema(
 template <typename T>
 struct DirectTraits : TypeTraitsBase {
   using DirectType = T;
+  // Traits give either a Name, or their own TypeStr and TypeSchema.
+  static constexpr const char* Name() { return ""; }
   static std::optional<T> TryCastFromAnyView(const TVMFFIAny* source) {
     if (!TypeTraits<T>::Accepts(source)) return std::nullopt;
     return TypeTraits<T>::Convert(source);
@@ -118,13 +123,17 @@ constexpr bool kNeedsOwner<T, std::enable_if_t<TypeTraits<T>::needs_owner>> = tr
 template <typename T>
 constexpr bool kIsAnyOrView = std::is_same_v<T, Any> || std::is_same_v<T, AnyView>;
 
+// The names of void, Any and AnyView, which have no traits.
+template <typename T>
+constexpr const char* kPlainName = std::is_void_v<T>        ? "void"
+                                   : std::is_same_v<T, Any> ? "Any"
+                                                            : "AnyView";
+
 template <typename T>
 struct Type2Str {
   static std::string v() {
-    if constexpr (std::is_void_v<T>) {
-      return Concat({"void"});
-    } else if constexpr (kIsAnyOrView<Plain<T>>) {
-      return Concat({std::is_same_v<Plain<T>, Any> ? "Any" : "AnyView"});
+    if constexpr (std::is_void_v<T> || kIsAnyOrView<Plain<T>>) {
+      return Concat({kPlainName<Plain<T>>});
     } else {
       return TypeTraits<Plain<T>>::TypeStr();
     }

@@ -151,12 +151,8 @@ namespace details {
 template <typename Self, typename Data>
 class BorrowedTensor : public TensorReader<Self, Data> {
  public:
-  BorrowedTensor(const DLTensor* tensor) {
-    if (TVM_FFI_PREDICT_FALSE(tensor == nullptr))
-      Fail("InternalError", {"Cannot view a null DLTensor"});
-    tensor_ = *tensor;
-    FoldByteOffset(&tensor_);
-  }
+  explicit BorrowedTensor(const DLTensor& tensor) : tensor_(tensor) { FoldByteOffset(&tensor_); }
+  BorrowedTensor(const DLTensor* tensor) : BorrowedTensor(*NotNull(tensor)) {}
   BorrowedTensor(const Tensor& tensor) : BorrowedTensor(tensor.GetDLTensorPtr()) {}
   BorrowedTensor(Tensor&&) = delete;
 
@@ -168,6 +164,11 @@ class BorrowedTensor : public TensorReader<Self, Data> {
   const DLTensor& descriptor() const { return tensor_; }
 
  private:
+  static const DLTensor* NotNull(const DLTensor* tensor) {
+    if (TVM_FFI_PREDICT_FALSE(tensor == nullptr))
+      Fail("InternalError", {"Cannot view a null DLTensor"});
+    return tensor;
+  }
   DLTensor tensor_;
 };
 
@@ -180,10 +181,12 @@ struct ViewTraits : DirectTraits<View> {
     *out = TaggedPtr(kTVMFFIDLTensorPtr, &view.descriptor());
   }
   static bool CheckAnyStrict(const TVMFFIAny* source) {
-    return source->type_index == kTVMFFIDLTensorPtr;
+    return source->type_index == kTVMFFIDLTensorPtr && source->v_ptr != nullptr;
   }
   static bool Accepts(const TVMFFIAny* source) { return TypeTraits<DLTensor*>::Accepts(source); }
-  static View Convert(const TVMFFIAny* source) { return TypeTraits<DLTensor*>::Convert(source); }
+  static View Convert(const TVMFFIAny* source) {
+    return View(*TypeTraits<DLTensor*>::Convert(source));
+  }
   static View CopyFromAnyViewAfterCheck(const TVMFFIAny* source) { return Convert(source); }
 };
 

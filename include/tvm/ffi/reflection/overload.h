@@ -88,16 +88,11 @@ class OverloadChain : public FunctionObj {
   }
 
   std::string Refusal(const TVMFFIAny* args, int32_t count) const {
-    const std::string call = Concat(
-        {" when calling: `", name_, SignatureText(signature_.types, signature_.arity), "`. "});
-    if (count != signature_.arity) {
-      return Concat({"Mismatched number of arguments", call, "Expected ", Decimal(signature_.arity),
-                     " arguments"});
-    }
-    const int32_t bad = signature_.count_accepted(args);
-    const TypeText& type = signature_.types[bad];
-    return Concat({"Mismatched type on argument #", Decimal(bad), call, "Expected `", type.name(),
-                   "` but got `", type.describe_mismatch(args + bad), "`"});
+    const bool counted = count == signature_.arity;
+    ErrorStream text;
+    PrintRefusal(text.stream(), Concat({name_}).c_str(), signature_.types, signature_.arity,
+                 counted ? args : nullptr, counted ? signature_.count_accepted(args) : count);
+    return ErrorStream::TextOf(text.stream());
   }
 
   OwnedValue function_;
