@@ -77,15 +77,25 @@ void FreeStorage(void* storage) noexcept {
   }
 }
 
+// A class with this member can spare itself the Teardown.
+template <typename T>
+auto DropIfFlat(T* object, int) -> decltype(object->DropIfFlat()) {
+  return object->DropIfFlat();
+}
+inline bool DropIfFlat(const void*, long) { return false; }
+
 template <typename T>
 TVM_FFI_HIDDEN void DeleteObject(void* handle, int flags) noexcept {
   T* object = ObjectAt<T>(handle);
   if constexpr (!std::is_trivially_destructible_v<T>) {
     if (flags & kTVMFFIObjectDeleterFlagBitMaskStrong) {
-      Teardown* teardown = Teardown::Enter(static_cast<TVMFFIObject*>(handle), flags);
-      if (teardown == nullptr) return;
+      Teardown* teardown = nullptr;
+      if (!DropIfFlat(object, 0)) {
+        teardown = Teardown::Enter(static_cast<TVMFFIObject*>(handle), flags);
+        if (teardown == nullptr) return;
+      }
       object->T::~T();
-      teardown->Leave();
+      if (teardown != nullptr) teardown->Leave();
     }
   }
   if (flags & kTVMFFIObjectDeleterFlagBitMaskWeak) FreeStorage<alignof(T)>(object);

@@ -39,7 +39,21 @@ class ArrayObj : public details::SequenceObj {
   TVM_FFI_NO_INLINE TVM_FFI_HIDDEN static ArrayObj* Replace(ObjectPtr<Object>* owner, size_t room) {
     auto* old = static_cast<ArrayObj*>(owner->get());
     const size_t had = old != nullptr ? old->capacity() : 0;
-    ObjectPtr<ArrayObj> fresh = Create(room <= had ? had : details::GrownCapacity(had, room));
+    room = room <= had ? had : details::GrownCapacity(had, room);
+    // Memory that these headers allocated can often grow where it is.
+    if (old != nullptr && old->header_.deleter == details::DeleteObject<ArrayObj> &&
+        details::IsSoleOwner(old)) {
+      void* memory = std::realloc(static_cast<void*>(old),
+                                  sizeof(ArrayObj) + details::ArrayBytes(room, sizeof(Any)));
+      if (memory == nullptr) throw std::bad_alloc();
+      auto* grown = static_cast<ArrayObj*>(memory);
+      grown->data = grown + 1;
+      static_cast<TVMFFISeqCell*>(grown)->capacity = static_cast<int64_t>(room);
+      details::ObjectUnsafe::MoveObjectPtrToTVMFFIObjectPtr(std::move(*owner));
+      *owner = details::ObjectUnsafe::ObjectPtrFromOwned<Object>(grown);
+      return grown;
+    }
+    ObjectPtr<ArrayObj> fresh = Create(room);
     if (old != nullptr && details::IsSoleOwner(old)) {
       fresh->Splice(0, old);
     } else if (old != nullptr) {

@@ -35,6 +35,16 @@ class SequenceObj : public Object, protected TVMFFISeqCell {
     static_cast<Any*>(data)[Checked(index)] = std::move(value);
   }
 
+  // Empties the sequence if that releases nothing. Its destructor then cannot recurse.
+  bool DropIfFlat() {
+    const TVMFFIAny* end = items() + Cell::size;
+    for (const TVMFFIAny* item = items(); item != end; ++item) {
+      if (HoldsObject(*item)) return false;
+    }
+    Cell::size = 0;
+    return true;
+  }
+
   // The members below trust their caller for bounds and for room.
   TVMFFIAny* items() const { return static_cast<TVMFFIAny*>(data); }
   void PushOwned(const TVMFFIAny& value) { StoreValue(value, items() + Cell::size++); }
