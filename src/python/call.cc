@@ -74,7 +74,8 @@ TVM_FFI_COLD PyObject* ReturnView(const TVMFFIAny& view, PyObject* const* args,
       return Wrap(AnyView::CopyFromTVMFFIAny(packed[i])).release();
     }
   }
-  if (IsInEndedFrame(view.v_ptr))
+  // Any other view on the stack was lent to some call, and kept past it.
+  if (IsOnStack(view.v_ptr))
     Raise(PyExc_ValueError, "the result is a view whose call has returned");
   return NewView(view.v_ptr);
 }

@@ -51,16 +51,17 @@ void NoteExitThread(PyObject* /*self*/, PyObject* /*capsule*/) {
 struct StackEnd {
   uintptr_t lowest;
   size_t reserve;
+  size_t size;
 };
 
 TVM_FFI_COLD StackEnd FindStackEnd() {
   pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {1, 0};
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {1, 0, 0};
   void* lowest = nullptr;
   size_t size = 0;
   pthread_attr_getstack(&attributes, &lowest, &size);
   pthread_attr_destroy(&attributes);
-  return {reinterpret_cast<uintptr_t>(lowest), std::min(kStackReserve, size / 4)};
+  return {reinterpret_cast<uintptr_t>(lowest), std::min(kStackReserve, size / 4), size};
 }
 
 }  // namespace
@@ -127,11 +128,9 @@ void CheckStack() {
   }
 }
 
-bool IsInEndedFrame(const void* address) {
+bool IsOnStack(const void* address) {
   const StackEnd end = FindStackEnd();
-  const auto place = reinterpret_cast<uintptr_t>(address);
-  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return end.reserve != 0 && end.lowest <= place && place < here;
+  return reinterpret_cast<uintptr_t>(address) - end.lowest < end.size;
 }
 
 void WatchForExit() {

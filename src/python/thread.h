@@ -54,8 +54,8 @@ void ReleaseAnywhere(PyObject* object) noexcept;
 // Raises RecursionError when the native stack is nearly full, whatever the recursion limit is.
 void CheckStack();
 
-// Whether the address is in the part of this thread's stack that is not in use.
-bool IsInEndedFrame(const void* address);
+// Whether the address is in this thread's stack.
+bool IsOnStack(const void* address);
 
 void WatchForExit();
 
