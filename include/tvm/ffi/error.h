@@ -46,7 +46,7 @@ class TVM_FFI_HIDDEN Thrower {
   Thrower(const char* kind, const char* file, int line, const char* function)
       : kind_(kind), file_(file), function_(function), line_(line) {}
 
-  // Inlined, because each frame that an exception crosses costs a tenth of the whole error.
+  // Inlined, because unwinding is most of what an error costs, and grows with each frame.
   [[noreturn]] TVM_FFI_INLINE void operator&(std::ostream& stream) const { throw Finish(stream); }
 
  private:
