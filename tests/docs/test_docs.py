@@ -30,7 +30,8 @@ def test_examples_run(page, tmp_path):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+        prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+        for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", prose):
             file = page.parent / target
             assert file.exists(), f"{page.name} links to {target}"
             if anchor:
